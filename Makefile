@@ -1,0 +1,32 @@
+PYTHON ?= python3
+STACK ?= dev
+TIER ?=
+BIN := venv/bin
+
+.PHONY: preview test lint format
+
+preview: venv/.installed
+	@$(BIN)/gpupools preview $(STACK)
+
+test: venv/.installed-dev
+	@$(BIN)/pytest -q -n auto --dist loadgroup tests/$(TIER)
+
+lint: venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+format: venv/.installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+venv/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gpupools needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
+	$(PYTHON) -m venv venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
+	@touch $@
+
+venv/.installed-dev: requirements-dev.txt venv/.installed
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@

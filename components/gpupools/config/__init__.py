@@ -1,0 +1,1 @@
+"""Stack settings, read into a typed model."""

@@ -1,0 +1,177 @@
+"""YAML documents, read within limits and with the line of every key.
+
+libyaml parses, as its Go port does inside the Pulumi CLI. Values are built here from its events, because
+that is the only place to stop deep nesting and alias expansion before they cost anything.
+"""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+import yaml
+
+from gpupools.config.scalars import resolve
+from gpupools.findings import InputError, show
+
+MIB = 2**20
+MAX_DEPTH = 64
+
+_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "timestamp")}
+
+Steps = tuple[str | int, ...]
+
+
+@dataclass
+class Document:
+    value: Any = None
+    line: int = 1
+    lines: dict[Steps, int] = field(default_factory=dict)
+    rewritten: dict[Steps, str] = field(default_factory=dict)  # such as 010, which YAML reads as 8
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return read_stream(stream, str(path), limit)
+    except OSError as failure:
+        raise InputError(f"cannot be read: {failure.strerror}. Check the path.", str(path)) from None
+
+
+def read_stream(stream: IO[bytes], name: str, limit: int) -> bytes:
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise InputError(f"is larger than the limit of {limit // MIB} MiB. Make it smaller.", name)
+    return data
+
+
+def load_documents(data: bytes, name: str, limit: int, *, with_lines: bool = False) -> Iterator[Document]:
+    text = _decode(data, name)
+    try:
+        yield from _Builder(text, name, limit, with_lines).documents()
+    except yaml.MarkedYAMLError as failure:
+        raise _syntax_error(failure, text, name) from None
+    except yaml.reader.ReaderError as failure:
+        line = text.encode()[: failure.position].count(b"\n") + 1
+        raise InputError("has a control character, which YAML forbids. Remove it.", f"{name}:{line}") from None
+
+
+def _decode(data: bytes, name: str) -> str:
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as failure:
+        line = data[: failure.start].count(b"\n") + 1
+        raise InputError("is not UTF-8 text. Save the file as UTF-8.", f"{name}:{line}") from None
+
+
+def _syntax_error(failure: yaml.MarkedYAMLError, text: str, name: str) -> InputError:
+    line = failure.problem_mark.line + 1 if failure.problem_mark else 1
+    source = "".join(text.splitlines()[line - 1 : line])
+    if "\t" in source[: len(source) - len(source.lstrip())]:
+        remedy = "Indent with spaces, not tabs."
+    elif source.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        remedy = "Resolve the merge conflict."
+    else:
+        start = f" from line {failure.context_mark.line + 1} on" if failure.context_mark else ""
+        remedy = f"Check the indentation, quotes and brackets{start}."
+    return InputError(f"is not valid YAML: {failure.problem}. {remedy}", f"{name}:{line}")
+
+
+class _Builder:
+    def __init__(self, text: str, name: str, limit: int, with_lines: bool) -> None:
+        self.next_event: Any = _Parser(text).get_event
+        self.name, self.limit, self.with_lines = name, limit, with_lines
+        self.size = 0  # with every alias written out
+        self.deepest = 0
+        self.anchors: dict[str, tuple[Any, int, int]] = {}  # value, size, height
+        self.document = Document()
+
+    def documents(self) -> Iterator[Document]:
+        while not isinstance(event := self.next_event(), yaml.StreamEndEvent):
+            if isinstance(event, yaml.NodeEvent):
+                self.document = Document(line=event.start_mark.line + 1)  # type: ignore[union-attr]
+                self.document.value = self.node(event, ())
+                yield self.document
+
+    def node(self, event: Any, path: Steps) -> Any:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            return self.alias(event, path)
+        size, deepest = self.size, self.deepest
+        self.deepest = len(path)
+        if kind is yaml.ScalarEvent:
+            value = self.scalar(event, path)
+        elif len(path) >= MAX_DEPTH:
+            raise self.too_deep(event)
+        else:
+            self.size += 1
+            value = self.mapping(path) if kind is yaml.MappingStartEvent else self.sequence(path)
+        if event.anchor:
+            self.anchors[event.anchor] = (value, self.size - size, self.deepest - len(path))
+        self.deepest = max(deepest, self.deepest)
+        return value
+
+    def alias(self, event: Any, path: Steps) -> Any:
+        if event.anchor not in self.anchors:
+            raise self.problem(event, f"*{event.anchor} has no finished anchor above it. Define it first.")
+        value, size, height = self.anchors[event.anchor]
+        self.size += size
+        self.deepest = max(self.deepest, len(path) + height)
+        if self.size > self.limit:
+            raise self.problem(event, f"aliases expand past the limit of {self.limit // MIB} MiB. Use fewer.")
+        if self.deepest > MAX_DEPTH:
+            raise self.too_deep(event)
+        return value
+
+    def scalar(self, event: Any, path: Steps) -> Any:
+        text: str = event.value
+        self.size += len(text) + 1
+        if not (event.implicit[0] or event.tag in _TYPED_TAGS):
+            return text
+        value = resolve(text)
+        if self.with_lines and type(value) is int and str(value) != text:
+            self.document.rewritten[path] = text
+        return value
+
+    def sequence(self, path: Steps) -> list[Any]:
+        items: list[Any] = []
+        while type(event := self.next_event()) is not yaml.SequenceEndEvent:
+            items.append(self.node(event, self.step(event, path, len(items))))
+        return items
+
+    def mapping(self, path: Steps) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        lines: dict[str, int] = {}
+        while type(event := self.next_event()) is not yaml.MappingEndEvent:
+            key = self.node(event, (*path, "?"))
+            if isinstance(key, dict | list):
+                raise self.problem(event, "has a map or list as a key. Quote it, or fill in the template.")
+            key = key if type(key) is str else show(key)
+            if key in lines:
+                raise self.problem(event, f"duplicate key {show(key)}, first on line {lines[key]}. Keep one.")
+            lines[key] = event.start_mark.line + 1
+            entries[key] = self.node(self.next_event(), self.step(event, path, key))
+            if key == "<<":
+                merge = event
+        if "<<" in entries:
+            sources = entries.pop("<<")
+            for source in sources if isinstance(sources, list) else [sources]:
+                if not isinstance(source, dict):
+                    raise self.problem(merge, "<< merges maps only. Point it at a map's anchor.")
+                entries = source | entries
+        return entries
+
+    def step(self, event: Any, path: Steps, step: str | int) -> Steps:
+        path = (*path, step)
+        if self.with_lines:
+            self.document.lines[path] = event.start_mark.line + 1
+        return path
+
+    def too_deep(self, event: Any) -> InputError:
+        return self.problem(event, f"is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+
+    def problem(self, event: Any, message: str) -> InputError:
+        return InputError(message, f"{self.name}:{event.start_mark.line + 1}")

@@ -1,0 +1,191 @@
+"""Raw settings to typed ones, with every problem reported in one run."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, get_args
+
+from pydantic import Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from gpupools.config.cluster import ClusterSettings
+from gpupools.config.pool import PoolSettings
+from gpupools.config.values import Settings, Several, is_deferred
+from gpupools.findings import Finding, did_you_mean, error, show
+from gpupools.versions import RECOMMENDED_KUBERNETES
+
+PROJECT = "gpupools"
+LOCATION_KEY = "azure-native:location"
+MAX_POOLS = 99
+POOL_NAME = "[a-z][a-z0-9]{0,11}"
+
+S = TypeVar("S", bound=Settings)
+Path = tuple[str | int, ...]
+
+_SECTIONS = ("cluster", "pools", "workloads")
+_EXAMPLES = {"kubernetesVersion": f'"{RECOMMENDED_KUBERNETES}"', "vmSize": "Standard_NC4as_T4_v3"}
+_EXPECTED = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
+    "string": "text",
+    "date": "a date such as 2027-01-31",
+    "tuple": "a list",
+    "dict": "a map of keys to values",
+    "model": "a map of keys to values",
+}
+_BOUNDS = {"ge": "at least", "gt": "more than", "le": "at most"}
+
+
+class _Workloads(Settings):
+    workloads: Several[str] = Field(())
+
+
+@dataclass
+class StackSettings:
+    """Whatever could be read. With errors among the findings it serves only to find more of them."""
+
+    location: str = ""
+    cluster: ClusterSettings | None = None
+    pools: dict[str, PoolSettings] = field(default_factory=dict)
+    workloads: tuple[str, ...] = ()
+    findings: list[Finding] = field(default_factory=list)
+
+
+def parse_settings(location: object, sections: Mapping[str, object]) -> StackSettings:
+    """`sections` holds the project's own config keys, without their prefix."""
+    stack = StackSettings()
+    found = stack.findings
+    found += (_unknown_section(key) for key in sections if key not in _SECTIONS)
+    stack.cluster = _cluster(sections.get("cluster"), found)
+    stack.pools = _pools(sections.get("pools"), found)
+    workloads = _salvage(_Workloads, {"workloads": sections.get("workloads")}, (), found)
+    stack.workloads = workloads.workloads if workloads else ()
+    if location is not None or stack.cluster is None or stack.cluster.existing is None:
+        stack.location = _location(location, found)
+    return stack
+
+
+def path_text(path: Sequence[str | int]) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{show(step)[1:-1]}" for step in path)
+    return "".join(steps).removeprefix(".")
+
+
+def _unknown_section(key: str) -> Finding:
+    hint = f' Write "{LOCATION_KEY}".' if key in ("location", "region") else did_you_mean(key, _SECTIONS)
+    return error(path_text([key]), f"unknown key.{hint or ' The keys are cluster, pools and workloads.'}")
+
+
+def _location(value: object, found: list[Finding]) -> str:
+    region = "".join(value.split()).lower() if isinstance(value, str) else ""
+    if not re.fullmatch(r"[a-z][a-z0-9]{2,39}", region):
+        problem = "is required" if value is None else f"{show(value)} is not an Azure region"
+        found.append(error("location", f'{problem}. Write one such as "{LOCATION_KEY}: eastus2".'))
+    return region
+
+
+def _cluster(data: object, found: list[Finding]) -> ClusterSettings | None:
+    # A stand-in version lets the other rules run when that one is missing or wrong.
+    stand_in = {"kubernetesVersion": RECOMMENDED_KUBERNETES}
+    return _salvage(ClusterSettings, data, ("cluster",), found, stand_in)
+
+
+def _pools(data: object, found: list[Finding]) -> dict[str, PoolSettings]:
+    example = "such as {t4: {vmSize: Standard_NC4as_T4_v3}}"
+    if data is None:
+        # Taking this for "no pools" would let one slip of the editor delete them all.
+        found.append(error("pools", f"is required. Write a map of pools, {example}, or {{}} for none."))
+        return {}
+    if not isinstance(data, Mapping):
+        found.append(error("pools", f"{show(data)} is not a map. Write pools by name, {example}."))
+        return {}
+    if len(data) > MAX_POOLS:
+        found.append(error("pools", f"has {len(data)} pools, over the limit of {MAX_POOLS}. Split the stack."))
+        return {}
+    pools = {}
+    for name in sorted(data, key=str):
+        path = ("pools", str(name))
+        pool = _salvage(PoolSettings, data[name], path, found)
+        if name == "system":
+            problem = 'the name "system" is taken. Set cluster.system, or rename the pool.'
+            found.append(error(path_text(path), problem))
+        elif not re.fullmatch(POOL_NAME, str(name)):
+            rule = "Use up to 12 lower-case letters and digits, starting with a letter."
+            found.append(error(path_text(path), f"{show(name)} is not a pool name. {rule}"))
+        elif pool:
+            pools[name] = pool
+    return pools
+
+
+def _salvage(
+    model: type[S], data: Any, path: Path, found: list[Finding], stand_in: Mapping[str, object] = {}
+) -> S | None:
+    """Validate, then retry without the bad keys, so that a typo does not hide the problems behind it."""
+    if isinstance(data, model):
+        return data
+    data = {} if data is None else data
+    try:
+        return model.model_validate(data, by_name=False)
+    except ValidationError as failure:
+        problems = failure.errors()
+    found += (_finding(model, path, problem) for problem in problems)
+    if not isinstance(data, Mapping):
+        return None
+    for depth in (2, 1):  # drop the bad entries, or failing that their whole sections
+        rest = _without(data, [problem["loc"][:depth] for problem in problems])
+        try:
+            return model.model_validate({**stand_in, **rest}, by_name=False)
+        except ValidationError:
+            continue
+    return None
+
+
+def _without(data: Mapping[Any, Any], paths: list[Path]) -> dict[Any, Any]:
+    rest = {key: value for key, value in data.items() if value is not None}
+    for key, *inner in paths:
+        if inner and isinstance(rest.get(key), Mapping):
+            rest[key] = {name: value for name, value in rest[key].items() if name != inner[0]}
+        else:
+            rest.pop(key, None)
+    return rest
+
+
+def _finding(model: type[Settings], path: Path, problem: ErrorDetails) -> Finding:
+    inside = tuple(step for step in problem["loc"] if step != "[key]")
+    return error(path_text(path + inside), _message(model, inside, problem))
+
+
+def _message(model: type[Settings], inside: Path, problem: ErrorDetails) -> str:
+    kind, value, context = problem["type"], problem["input"], problem.get("ctx", {})
+    if kind == "missing":
+        example = _EXAMPLES.get(str(inside[-1]))
+        return f"is required. Add it{f', such as {inside[-1]}: {example}' if example else ''}."
+    if kind in ("extra_forbidden", "invalid_key"):
+        keys = _model_at(model, inside[:-1]).keys()
+        hint = did_you_mean(str(inside[-1]), keys) or f" The keys here are {', '.join(keys)}."
+        return f"unknown key.{hint}"
+    if is_deferred(value):
+        return "is an Output, which the plan cannot read. Only network.subnetId and existing may be Outputs."
+    if kind == "value_error":
+        return str(context["error"])
+    for bound, words in _BOUNDS.items():
+        if bound in context:
+            return f"{show(value)} is out of range. Write a number that is {words} {context[bound]}."
+    if expected := _EXPECTED.get(kind.partition("_")[0]):
+        return f"{show(value)} does not fit here. Write {expected}."
+    return f"{show(value)} does not fit here. {problem['msg']}."
+
+
+def _model_at(model: type[Settings], path: Path) -> type[Settings]:
+    for step in path:
+        if isinstance(step, str):
+            model = next(models_in(model.model_fields[model.keys()[step]].annotation))
+    return model
+
+
+def models_in(annotation: object) -> Iterator[type[Settings]]:
+    if isinstance(annotation, type) and issubclass(annotation, Settings):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from models_in(argument)

@@ -1,0 +1,133 @@
+"""The settings of one pool under `gpupools:pools`."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from gpupools.config.marks import Key, Taint, Value
+from gpupools.config.node import KubeletConfig, LinuxOsConfig
+from gpupools.config.values import (
+    GpuStack,
+    KubernetesVersion,
+    Number,
+    Settings,
+    Several,
+    SubnetId,
+    Text,
+    VmSizeName,
+    Whole,
+    Zones,
+    any_case,
+    as_text,
+    matching,
+    resource_id,
+)
+
+OsDiskType = Literal["Managed", "Ephemeral"]
+OsSku = Literal["Ubuntu", "Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3"]
+Replace = Literal["create-first", "delete-first"]
+Vendor = Literal["nvidia", "amd", "none"]
+Arch = Literal["amd64", "arm64"]
+Driver = Literal["cuda", "grid", "rocm", "none"]
+OpenModules = Literal["required", "supported", "no"]
+Support = Literal["yes", "no", "unknown"]
+
+NodeShare = Annotated[Text, matching(r"\d{1,4}|(100|\d\d?)%", 'a number of nodes, or a share such as "33%"')]
+DriverVersion = Annotated[
+    Text, matching(r"\d{3}(\.\d{1,3}){0,2}", 'a driver version such as "580.173.02", or a branch such as 580')
+]
+MigProfileName = Annotated[
+    Text,
+    BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value),
+    matching(r"\dg\.\d+gb", 'a MIG profile. Write one such as "1g.10gb"'),
+]
+
+
+class Upgrade(Settings):
+    max_surge: NodeShare | None = Field(None, description="Extra nodes during an upgrade. They need quota.")
+    max_unavailable: NodeShare | None = Field(None, description="Nodes taken down at once, without surge.")
+
+
+class Hardware(Settings):
+    vendor: Annotated[Vendor, any_case(Vendor)] | None = Field(None, description="Who makes the GPU.")
+    gpu_model: Value | None = Field(None, description="As `gpupools sizes` spells it, if it has the model.")
+    gpus: Whole | None = Field(None, ge=0, le=128, description="Devices that the VM sees.")
+    gpu_fraction: Number | None = Field(None, gt=0, le=1, description="Each device's share of a GPU.")
+    gpu_memory_gib: Number | None = Field(None, gt=0, description="Per device.")
+    vcpus: Whole | None = Field(None, ge=1, description="Virtual CPUs.")
+    memory_gib: Number | None = Field(None, gt=0, description="The VM's memory.")
+    arch: Annotated[Arch, any_case(Arch)] | None = Field(None, description="`amd64` unless set.")
+    driver: Annotated[Driver, any_case(Driver)] | None = Field(
+        None, description="`grid` if only Azure's vGPU driver works."
+    )
+    open_kernel_modules: Annotated[OpenModules, any_case(OpenModules)] | None = Field(
+        None, description="Whether NVIDIA's open modules drive it."
+    )
+    mig: bool | None = Field(None, description="The VM can partition its GPUs.")
+    fabric_manager: bool | None = Field(None, description="Its GPUs are joined by NVSwitch.")
+    infiniband: bool | None = Field(None, description="It has InfiniBand.")
+    ephemeral_os_max_gib: Whole | None = Field(None, ge=0, description="The largest ephemeral OS disk, or 0.")
+    spot: bool | None = Field(None, description="It is offered as spot.")
+    hyperv_generations: str | None = Field(None, description="Such as `V1,V2`.")
+    retired_on: Annotated[date, BeforeValidator(as_text)] | None = Field(
+        None, description="Overrides the retirement date, for a region with an extension."
+    )
+    aks_supported: Annotated[Support, any_case(Support)] | None = Field(None, description="Whether AKS lists it.")
+    quota_family: str | None = Field(None, description="The family in `az vm list-usage`.")
+    usd_per_hour_linux: Number | None = Field(None, gt=0, description="Its price.")
+
+
+class PoolSettings(Settings):
+    vm_size: VmSizeName = Field(description="In any letter case, with or without `Standard_`.")
+    count: Whole | None = Field(None, ge=0, le=1000, description="A fixed size; 1 unless the pool autoscales.")
+    min_count: Whole | None = Field(None, ge=0, le=1000, description="Autoscale from this size, which may be 0.")
+    max_count: Whole | None = Field(None, ge=1, le=1000, description="Autoscale up to this size.")
+    spot: bool = Field(False, description="Cheaper nodes that Azure may take back at 30 seconds' notice.")
+    spot_max_price: Number = Field(-1, description="US dollars per hour; -1 pays up to the list price.")
+    zones: Zones = Field((), description="Availability zones. Never copied from another pool.")
+    taints: Several[Taint] = Field(
+        (), description="`key=value:Effect` strings or Kubernetes' objects, added to the derived ones."
+    )
+    gpu_taint: bool = Field(True, description="`false` leaves out the derived GPU taint.")
+    labels: dict[Key, Value] = Field({}, description="Node labels, added to the derived ones.")
+    tags: dict[str, Text] = Field({}, description="Azure tags, over the cluster's.")
+    gpu_stack: GpuStack | None = Field(
+        None, description="The cluster's unless set. With `none` you bring the driver and the plugin."
+    )
+    driver_version: DriverVersion | None = Field(
+        None, description="A full version under the operator; a branch on a vmss `device-plugin` pool."
+    )
+    mig: MigProfileName | None = Field(None, description="Partition every GPU with this profile.")
+    time_slicing: Whole | None = Field(None, ge=2, le=64, description="Advertise each GPU this many times.")
+    os_disk_size_gb: Whole | None = Field(None, ge=30, le=2048, description="AKS chooses unless set; 128 on vmss.")
+    os_disk_type: Annotated[OsDiskType, any_case(OsDiskType)] | None = Field(
+        None, description="AKS chooses unless set; `Managed` on vmss."
+    )
+    max_pods: Whole | None = Field(
+        None, ge=10, le=250, description="250 on AKS, 110 on vmss. Each reserves 20 MB of the node's memory."
+    )
+    os_sku: Annotated[OsSku, any_case(OsSku)] = Field("Ubuntu", description="On vmss, Ubuntu 24.04 only.")
+    kubernetes_version: KubernetesVersion | None = Field(
+        None, description="The cluster's unless set. Holds the pool back during an upgrade."
+    )
+    subnet_id: SubnetId | None = Field(None, description="Another subnet of your own VNet.")
+    capacity_reservation_group_id: (
+        Annotated[str, resource_id("Microsoft.Compute", "capacityReservationGroups")] | None
+    ) = Field(None, description="Take nodes from this reservation. Not with spot.")
+    proximity_placement_group_id: (
+        Annotated[str, resource_id("Microsoft.Compute", "proximityPlacementGroups")] | None
+    ) = Field(None, description="Place nodes close together, in one zone at most.")
+    encryption_at_host: bool = Field(
+        False, description="Needs the subscription feature `Microsoft.Compute/EncryptionAtHost`."
+    )
+    upgrade: Upgrade | None = Field(
+        None, description="AKS only. Regular GPU pools default to no surge and 1 unavailable."
+    )
+    kubelet_config: KubeletConfig | None = Field(None, description="AKS only: Azure's kubelet settings.")
+    linux_os_config: LinuxOsConfig | None = Field(None, description="AKS only: Azure's OS settings.")
+    replace: Annotated[Replace, any_case(Replace)] = Field(
+        "create-first", description="`delete-first` where quota cannot hold the old and the new pool."
+    )
+    protect: bool = Field(False, description="Refuse to replace or delete this pool.")
+    hardware: Hardware | None = Field(None, description="Facts about a size that the catalog lacks.")

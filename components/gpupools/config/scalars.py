@@ -1,0 +1,48 @@
+"""Unquoted YAML scalars, typed as the Pulumi CLI types them (Go's yaml.v3, then JSON)."""
+
+import re
+from datetime import datetime
+
+_WORDS: dict[str, object] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+_INTEGER = re.compile(r"[-+]?(0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+|(?P<octal>0[0-7]+)|0|[1-9]\d*)", re.ASCII)
+_FLOAT = re.compile(r"[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?", re.ASCII)
+_TIMESTAMP = re.compile(
+    r"(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])(\d\d?):(\d\d?):(\d\d?)(\.\d+)?(Z|[-+]\d\d:\d\d)?)?", re.ASCII
+)
+
+
+def resolve(text: str) -> object:
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] not in "+-.0123456789" or len(text) > 300:
+        return text
+    if _NOT_FINITE.fullmatch(text):
+        return float(text.replace(".", ""))
+    if timestamp := _timestamp(text):
+        return timestamp
+    digits = text.replace("_", "")
+    if integer := _INTEGER.fullmatch(digits):
+        return int(digits, 8 if integer["octal"] else 0)
+    if _FLOAT.fullmatch(digits) and abs(number := float(digits)) != float("inf"):
+        return int(number) if number.is_integer() and abs(number) < 1e21 else number
+    return text
+
+
+def _timestamp(text: str) -> str | None:
+    match = _TIMESTAMP.fullmatch(text)
+    if not match:
+        return None
+    year, month, day, separator, hour, minute, second, fraction, zone = match.groups()
+    if separator and (separator == " ") == bool(zone):
+        return None
+    try:
+        moment = datetime(int(year), int(month), int(day), int(hour or 0), int(minute or 0), int(second or 0))
+    except ValueError:
+        return None
+    offset = "+0000" if zone in (None, "Z") else zone.replace(":", "")
+    return f"{moment}{(fraction or '').rstrip('0').rstrip('.')} {offset} {'UTC' if offset == '+0000' else offset}"

@@ -1,0 +1,157 @@
+"""A stack file, read into the config that the Pulumi CLI would hand the program."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from gpupools.config.documents import MIB, Document, Steps, load_documents, read_file
+from gpupools.config.parse import LOCATION_KEY, PROJECT, StackSettings, parse_settings, path_text
+from gpupools.config.scalars import resolve
+from gpupools.findings import Finding, InputError, did_you_mean, error, show, warning
+
+MAX_BYTES = MIB
+SECRET_PROBLEM = (
+    "holds a secret, and these settings are stored in the clear in Pulumi's state and on Azure resources. "
+    "Write a plain value, or name a Kubernetes Secret instead."
+)
+
+
+@dataclass
+class StackFile:
+    name: str
+    path: Path
+    config: dict[str, str] = field(default_factory=dict)  # our keys only, as the program receives them
+    lines: dict[str, int] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def root(self) -> Path:
+        """The project's folder: the nearest above the file with a Pulumi.yaml, or else the file's own."""
+        return project_root(self.path.absolute().parent)
+
+    def locate(self, finding: Finding) -> Finding:
+        """The finding, with the line of its setting or of the nearest parent that the file has."""
+        if finding.place:
+            return finding
+        path = finding.path
+        while path and path not in self.lines:
+            path = re.sub(r"(^|[.\[])[^.\[]*$", "", path)
+        return replace(finding, place=f"{self.path}:{self.lines.get(path, 1)}")
+
+
+def project_root(folder: Path) -> Path:
+    return next((parent for parent in (folder, *folder.parents) if (parent / "Pulumi.yaml").is_file()), folder)
+
+
+def stack_path(stack: str) -> Path:
+    """`stack` is a stack's name or the path of its file."""
+    path = Path(stack)
+    if (path.exists() and not path.is_dir()) or path.suffix in (".yaml", ".yml", ".json"):
+        return path
+    root = project_root(Path.cwd())
+    root = Path() if root == Path.cwd() else root
+    stacks = {stack_name(file): file for folder in (root, root / "stacks") for file in _stack_files(folder)}
+    if found := stacks.get(stack.rpartition("/")[2]):  # org/project/stack names the same file
+        return found
+    known = f" The stacks here are {', '.join(sorted(stacks))}." if stacks else " Give a stack file's path."
+    raise InputError(f"there is no stack or file {show(stack)}.{did_you_mean(stack, stacks) or known}")
+
+
+def stack_name(path: Path) -> str:
+    return path.stem.removeprefix("Pulumi.")
+
+
+def read_stack_file(path: Path) -> StackFile:
+    return parse_stack_file(read_file(path, MAX_BYTES), path)
+
+
+def parse_stack_file(data: bytes, path: Path) -> StackFile:
+    document = _only_document(data, path)
+    stack = StackFile(stack_name(path), path)
+    config = _config_section(document, path)
+    stack.lines[""] = document.lines.get(("config",), 1)
+    for steps, line in document.lines.items():
+        if setting := _setting_path(steps):
+            stack.lines[setting] = line
+    for key, value in config.items():
+        full_key = key if ":" in key else f"{PROJECT}:{key}"
+        if not (setting := _setting_path(("config", key))):
+            stack.findings += _misspelt_prefix(key, f"{path}:{document.lines.get(('config', key), 1)}")
+        elif full_key in stack.config:
+            stack.findings.append(error(setting, "is set twice, with and without the prefix. Keep one."))
+        else:
+            stack.findings += (error(path_text(at), SECRET_PROBLEM) for at in _secrets(value, (setting,)))
+            stack.config[full_key] = value if isinstance(value, str) else json.dumps(value)
+    for steps, text in document.rewritten.items():
+        if (setting := _setting_path(steps)) and (text.startswith("0") or {"tags", "labels"} & set(steps)):
+            stack.findings.append(warning(setting, f"Pulumi reads {text} as {resolve(text)}. Put it in quotes."))
+    return stack
+
+
+def settings_from_config(config: Mapping[str, str], secret_keys: Collection[str] = ()) -> StackSettings:
+    """Pulumi's config, where a map or list arrives as JSON."""
+    ours = {key: text for key, text in config.items() if _setting_path(("config", key))}
+    if secrets := sorted(ours.keys() & set(secret_keys)):
+        # Stop here: any other message could quote the secret.
+        return StackSettings(findings=[error(key.partition(":")[2], SECRET_PROBLEM) for key in secrets])
+    location = ours.pop(LOCATION_KEY, None)
+    sections = {key.partition(":")[2]: _from_json(text) for key, text in ours.items()}
+    return parse_settings(location if location not in ("", "null") else None, sections)
+
+
+def _from_json(text: str) -> object:
+    try:
+        return json.loads(text) if text else None
+    except (ValueError, RecursionError):
+        return text
+
+
+def _stack_files(folder: Path) -> list[Path]:
+    return [*folder.glob("Pulumi.*.yml"), *folder.glob("Pulumi.*.yaml")]
+
+
+def _only_document(data: bytes, path: Path) -> Document:
+    first, *others = list(load_documents(data, str(path), MAX_BYTES, with_lines=True)) or [Document()]
+    for other in others:
+        if other.value is not None:
+            problem = "starts a second YAML document, which Pulumi ignores. Remove the --- above it."
+            raise InputError(problem, f"{path}:{other.line}")
+    return first
+
+
+def _config_section(document: Document, path: Path) -> dict[str, Any]:
+    config = document.value.get("config") if isinstance(document.value, dict) else None
+    if not isinstance(config, dict):
+        problem = f'has no settings. Indent {LOCATION_KEY}, {PROJECT}:cluster and {PROJECT}:pools under "config:".'
+        raise InputError(problem, f"{path}:{document.lines.get(('config',), document.line)}")
+    for key in document.value:
+        if key.startswith(f"{PROJECT}:") or key in ("cluster", "pools", "workloads"):
+            problem = f'{show(key)} is outside "config:", so Pulumi ignores it. Indent it.'
+            raise InputError(problem, f"{path}:{document.lines.get((key,), 1)}")
+    return config
+
+
+def _setting_path(steps: Steps) -> str:
+    """The path that findings use for a place in the file; empty if the place is not ours."""
+    if len(steps) < 2 or steps[0] != "config":
+        return ""
+    prefix, colon, key = str(steps[1]).rpartition(":")
+    ours = not colon or prefix == PROJECT or steps[1] == LOCATION_KEY
+    return path_text((key, *steps[2:])) if ours else ""
+
+
+def _misspelt_prefix(key: str, place: str) -> Iterator[Finding]:
+    prefix, _, name = key.partition(":")
+    if hint := did_you_mean(prefix, [PROJECT], cutoff=0.8):
+        yield replace(error(path_text([name]), f"Pulumi ignores the prefix {show(prefix)}.{hint}"), place=place)
+
+
+def _secrets(value: object, path: Steps) -> Iterator[Steps]:
+    if isinstance(value, dict) and value.keys() == {"secure"} and isinstance(value["secure"], str):
+        yield path
+    elif isinstance(value, dict | list):
+        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _secrets(inner, (*path, step))

@@ -1,0 +1,157 @@
+"""The kinds of value that settings hold, each read as people write it."""
+
+import ipaddress
+import re
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, WrapValidator, model_validator
+from pydantic.alias_generators import to_camel
+
+from gpupools.findings import did_you_mean, show
+from gpupools.versions import RECOMMENDED_KUBERNETES
+
+T = TypeVar("T")
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_unset(cls, data: Any) -> Any:
+        # A key whose children are all commented out is null.
+        if not isinstance(data, Mapping):
+            return data
+        keys = cls.keys()
+        return {key: value for key, value in data.items() if value is not None or key not in keys}
+
+    @classmethod
+    def keys(cls) -> dict[str, str]:
+        """Stack-file keys, mapped to attribute names."""
+        return {field.alias or name: name for name, field in cls.model_fields.items()}
+
+    def stated(self) -> set[str]:
+        """The keys that the user wrote."""
+        return {key for key, name in self.keys().items() if name in self.model_fields_set}
+
+
+def is_deferred(value: object) -> bool:
+    """Whether this is a Pulumi Output, told without importing Pulumi."""
+    return hasattr(type(value), "apply")
+
+
+def as_text(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, float):
+        raise ValueError(f"read as the number {value}, which drops trailing zeros. Put it in quotes.")
+    if isinstance(value, str):
+        # Undo what the Pulumi CLI does to an unquoted date.
+        return re.sub(r"\A(\d{4}-\d\d-\d\d) 00:00:00 \+0000 UTC\Z", r"\1", value)
+    return value
+
+
+def _as_number(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(f"{show(value)} is not a number. Write a number, such as 1.")
+    return value
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str | int) else value
+
+
+def matching(pattern: str, what: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value, re.ASCII):
+            raise ValueError(f"{show(value)} is not {what}.")
+        return value
+
+    return AfterValidator(check)
+
+
+def any_case(literal: object) -> BeforeValidator:
+    choices: tuple[str, ...] = get_args(literal)
+
+    def choose(value: object) -> str:
+        text = str(as_text(value)) if isinstance(value, str | int) else ""
+        for choice in choices:
+            if choice.lower() == text.strip().lower():
+                return choice
+        hint = did_you_mean(text, choices)
+        raise ValueError(f"{show(value)} is not one of {', '.join(choices)}.{hint}")
+
+    return BeforeValidator(choose)
+
+
+def _version(example: str, pattern: str, prefix: str = "") -> BeforeValidator:
+    def read(value: object) -> str:
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            raise ValueError(f'read as the number {value}. Put the version in quotes, for example "{example}".')
+        text = value.strip().removeprefix("v") if isinstance(value, str) else ""
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise ValueError(f'{show(value)} is not a version. Write one such as "{example}".')
+        return prefix + text
+
+    return BeforeValidator(read)
+
+
+def _cidr(value: str) -> str:
+    try:
+        network = ipaddress.IPv4Network(value.strip(), strict=False)
+    except ValueError:
+        raise ValueError(f'{show(value)} is not an IPv4 range. Write one such as "10.1.0.0/16".') from None
+    if str(network.network_address) != value.strip().partition("/")[0]:
+        raise ValueError(f'{show(value)} does not start at its range\'s first address. Write "{network}".')
+    return str(network)
+
+
+def resource_id(provider: str, *types: str) -> AfterValidator:
+    tail = "".join(f"/{type_}/<name>" for type_ in types)
+    form = f"/subscriptions/<id>/resourceGroups/<name>/providers/{provider}{tail}"
+    pattern = re.sub(r"<\w+>", lambda _: r"[^/\s]+", form)
+    return matching(f"(?i){pattern}", f"a resource ID of the form {form}")
+
+
+def _or_deferred(value: object, validate: Callable[[object], object]) -> object:
+    return value if is_deferred(value) else validate(value)
+
+
+def _zones(zones: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(set(zones)))
+
+
+def _vm_size(value: str) -> str:
+    return "Standard_" + re.sub(r"(?i)^standard_", "", value)
+
+
+Text = Annotated[str, BeforeValidator(as_text)]
+Whole = Annotated[int, BeforeValidator(_as_number)]
+Number = Annotated[float, BeforeValidator(_as_number)]
+Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+Cidr = Annotated[str, AfterValidator(_cidr)]
+MayBeOutput = WrapValidator(_or_deferred)
+SubnetId = Annotated[str, resource_id("Microsoft.Network", "virtualNetworks", "subnets")]
+Zone = Annotated[Text, matching("[1-9]", 'a zone number. Write zones as a list, such as ["1", "2"]')]
+Zones = Annotated[Several[Zone], AfterValidator(_zones)]
+KubernetesVersion = Annotated[str, _version(RECOMMENDED_KUBERNETES, r"1\.[1-9]\d?(\.(0|[1-9]\d{0,2}))?")]
+OperatorVersion = Annotated[str, _version("v26.7.0", r"\d{1,3}\.\d{1,3}\.\d{1,3}", prefix="v")]
+VmSizeName = Annotated[
+    str,
+    BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value),
+    matching(r"[A-Za-z][\w-]{1,63}", 'a VM size. Write one such as "Standard_NC4as_T4_v3"'),
+    AfterValidator(_vm_size),
+]
+
+GpuStackName = Literal["device-plugin", "operator", "none"]
+GpuStack = Annotated[GpuStackName, any_case(GpuStackName)]

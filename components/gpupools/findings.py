@@ -1,0 +1,64 @@
+"""Problems as users see them: a place, a cause and a remedy."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Literal["error", "warning"]
+    path: str
+    message: str
+    place: str = ""  # file:line, when it came from a file
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (self.place, self.path, self.message) if part)
+
+    def to_json(self) -> dict[str, str]:
+        # Warnings leave the line out, so that reformatting a valid file never changes the result.
+        placed = self.place and self.severity == "error"
+        message = f"{self.place}: {self.message}" if placed else self.message
+        return {"severity": self.severity, "path": self.path, "message": message}
+
+
+class InputError(Exception):
+    """Input that cannot be read any further."""
+
+    def __init__(self, message: str, place: str = "", path: str = "") -> None:
+        self.finding = Finding("error", path, message, place)
+        super().__init__(str(self.finding))
+
+
+def error(path: str, message: str) -> Finding:
+    return Finding("error", path, message)
+
+
+def warning(path: str, message: str) -> Finding:
+    return Finding("warning", path, message)
+
+
+def errors_in(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]
+
+
+def show(value: object) -> str:
+    """A user's value on one short line, with control characters escaped."""
+    text = json.dumps(value, default=lambda other: f"<{type(other).__name__}>", skipkeys=True, ensure_ascii=False)
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return text if len(text) <= 120 else f"{text[:117]}..."
+
+
+def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
+    """A sentence that names the nearest valid spelling, or nothing."""
+    by_letters = {_letters(choice): choice for choice in choices}
+    nearest = difflib.get_close_matches(_letters(word)[:100], by_letters, n=1, cutoff=cutoff)
+    return f' Did you mean "{by_letters[nearest[0]]}"?' if nearest else ""
+
+
+def _letters(word: str) -> str:
+    return re.sub(r"[\W_]", "", word).lower()
