@@ -1,0 +1,87 @@
+"""The labels, taints and tags that a pool gets without asking."""
+
+from collections.abc import Mapping
+
+from gpupools.catalog import VmSize
+from gpupools.config.cluster import ClusterSettings
+from gpupools.config.marks import Taint
+from gpupools.config.pool import PoolSettings
+
+SYSTEM = "system"
+
+POOL = "gpupools/pool"
+POOL_ID = "gpupools/pool-id"
+GPU_STACK = "gpupools/gpu-stack"
+GPU_MODEL = "gpupools/gpu-model"
+MIG_CONFIG = "nvidia.com/mig.config"
+PLUGIN_CONFIG = "nvidia.com/device-plugin.config"
+SPOT = "kubernetes.azure.com/scalesetpriority"
+CRITICAL_ADDONS = "CriticalAddonsOnly"
+CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
+SKIP_DRIVER_TAG = "SkipGPUDriverInstall"
+
+ACCELERATOR_LABELS = {"accelerator": "nvidia", "kubernetes.azure.com/accelerator": "nvidia"}
+TOLERATE_EVERYTHING = [{"operator": "Exists"}]
+
+
+def pool_labels(
+    name: str, azure_name: str, pool: PoolSettings, size: VmSize, stack: str | None, cluster: ClusterSettings
+) -> dict[str, str]:
+    labels = {POOL: name, POOL_ID: azure_name}
+    if size.has_gpu and size.gpu_model:
+        labels[GPU_MODEL] = size.gpu_model
+    if size.is_nvidia and stack:
+        labels[GPU_STACK] = stack
+    if stack == "operator" and pool.mig:
+        labels[MIG_CONFIG] = f"all-{pool.mig}"
+    if stack == "operator" and pool.time_slicing:
+        labels[PLUGIN_CONFIG] = time_slicing_entry(pool.time_slicing)
+    return labels if cluster.kind == "aks" else labels | azure_labels(pool, size)
+
+
+def azure_labels(pool: PoolSettings, size: VmSize) -> dict[str, str]:
+    """AKS sets these itself and refuses them from us."""
+    return (ACCELERATOR_LABELS if size.is_nvidia else {}) | ({SPOT: "spot"} if pool.spot else {})
+
+
+def pool_taints(pool: PoolSettings, size: VmSize) -> list[Taint]:
+    taints = []
+    if size.has_gpu and pool.gpu_taint:
+        taints.append(Taint(key=f"{size.vendor}.com/gpu", value="present", effect="NoSchedule"))
+    if pool.spot:
+        taints.append(Taint(key=SPOT, value="spot", effect="NoSchedule"))
+    return taints
+
+
+def pool_tags(
+    name: str, pool: PoolSettings, size: VmSize, stack: str | None, cluster: ClusterSettings
+) -> dict[str, str]:
+    derived = {"gpupools-pool": name}
+    if size.has_gpu and size.gpu_model:
+        derived["gpupools-gpu-model"] = size.gpu_model
+    merged = merge_tags(derived, cluster.tags, pool.tags)
+    tags = {key: value for key, value in merged.items() if key.lower() != SKIP_DRIVER_TAG.lower()}
+    skips_driver = size.is_nvidia and stack != "device-plugin"
+    if skips_driver and (cluster.kind == "vmss" or cluster.send_skip_driver_tag):
+        tags[SKIP_DRIVER_TAG] = "true"
+    return tags
+
+
+def merge_tags(*layers: Mapping[str, str]) -> dict[str, str]:
+    """Later layers win, in any letter case, since Azure takes Team and team for one key."""
+    merged = {key.lower(): (key, value) for layer in layers for key, value in layer.items()}
+    return dict(sorted(merged.values()))
+
+
+def find_tag(tags: Mapping[str, str], name: str) -> str | None:
+    """The key as the user spelt it."""
+    return next((key for key in tags if key.lower() == name.lower()), None)
+
+
+def tag_is_true(tags: Mapping[str, str], name: str) -> bool:
+    key = find_tag(tags, name)
+    return key is not None and tags[key].strip().lower() == "true"
+
+
+def time_slicing_entry(replicas: int) -> str:
+    return f"time-slicing-{replicas}"

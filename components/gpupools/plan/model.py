@@ -1,0 +1,129 @@
+"""What a plan holds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gpupools.catalog import VmSize
+from gpupools.config.cluster import ClusterSettings
+from gpupools.config.marks import Taint
+from gpupools.config.pool import PoolSettings, Upgrade
+from gpupools.config.values import GpuStackName
+from gpupools.plan import marks
+
+Manifest = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Room:
+    """What a fresh node leaves for workloads. None means unknown."""
+
+    millicores: int | None
+    memory_mib: int | None
+    pods: int
+
+
+@dataclass(frozen=True)
+class PoolPlan:
+    name: str
+    azure_name: str
+    settings: PoolSettings
+    fixed: dict[str, Any]  # the settings that only a new pool can take up
+    size: VmSize
+    min_count: int
+    max_count: int
+    autoscaled: bool
+    kubernetes_version: str
+    labels: dict[str, str]
+    taints: tuple[Taint, ...]
+    tags: dict[str, str]
+    room: Room
+    max_pods: int | None = None  # None leaves it to the platform
+    upgrade: Upgrade | None = None
+    gpu_stack: GpuStackName | None = None  # None without a GPU
+    gpu_software: GpuStackName | None = None  # what we deploy for it
+    driver_owner: str | None = None  # aks, custom-data, operator or user
+    driver_version: str | None = None
+    mig_instances: int = 1  # per GPU
+    smoke_test: bool = False
+
+    @property
+    def is_system(self) -> bool:
+        return self.name == marks.SYSTEM
+
+    @property
+    def path(self) -> str:
+        return "cluster.system" if self.is_system else f"pools.{self.name}"
+
+    @property
+    def gpu_resource(self) -> str | None:
+        return f"{self.size.vendor}.com/gpu" if self.size.has_gpu else None
+
+    @property
+    def devices_per_node(self) -> int:
+        """GPUs or MIG instances: what a pod can have to itself."""
+        return (self.size.gpus or 0) * self.mig_instances if self.size.has_gpu else 0
+
+    @property
+    def gpus_per_node(self) -> int:
+        """As advertised to Kubernetes."""
+        return self.devices_per_node * (self.settings.time_slicing or 1)
+
+    @property
+    def surge_nodes(self) -> int:
+        if self.upgrade is None or self.upgrade.max_surge is None:
+            return 0
+        surge = self.upgrade.max_surge
+        nodes = -(-self.max_count * int(surge[:-1]) // 100) if surge.endswith("%") else int(surge)
+        return min(nodes, self.max_count)
+
+    @property
+    def node_selector(self) -> dict[str, str]:
+        return {marks.POOL: self.name}
+
+    @property
+    def tolerations(self) -> list[dict[str, str]]:
+        return [taint.toleration() for taint in self.taints]
+
+    def outputs(self) -> dict[str, Any]:
+        return {
+            "azureName": self.azure_name,
+            "gpusPerNode": self.gpus_per_node,
+            "nodeSelector": self.node_selector,
+            "tolerations": self.tolerations,
+        }
+
+
+@dataclass(frozen=True)
+class NetworkPlan:
+    vnet_cidr: str
+    subnet_cidr: str
+    pod_cidr: str
+    service_cidr: str
+    dns_service_ip: str
+
+
+@dataclass(frozen=True)
+class ClusterPlan:
+    name: str
+    location: str
+    settings: ClusterSettings
+    network: NetworkPlan
+    system: PoolPlan | None  # None on an existing cluster
+    pools: dict[str, PoolPlan]
+    namespace: str  # of the device plugins and smoke tests
+    fixed: dict[str, Any]  # the settings that only a new cluster can take up
+
+    @property
+    def is_aks(self) -> bool:
+        return self.settings.kind == "aks"
+
+    @property
+    def resource_group(self) -> str:
+        return f"{self.name}-rg"
+
+    @property
+    def all_pools(self) -> list[PoolPlan]:
+        return [*([self.system] if self.system else []), *self.pools.values()]
+
+    def pools_running(self, software: GpuStackName) -> list[PoolPlan]:
+        return [pool for pool in self.pools.values() if pool.gpu_software == software]

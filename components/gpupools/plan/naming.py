@@ -1,0 +1,55 @@
+"""A pool's Azure name. This is a stored format: change what goes into the hash, and users' pools are replaced.
+
+A new setting may join the hash only if it is left out while at its default.
+"""
+
+import hashlib
+import json
+import string
+from typing import Any
+
+from gpupools.catalog import size_key
+from gpupools.config.cluster import ClusterSettings
+from gpupools.config.pool import PoolSettings
+from gpupools.config.values import Settings
+
+_ALPHABET = string.digits + string.ascii_lowercase
+
+
+def fixed_settings(
+    pool: PoolSettings, cluster: ClusterSettings, stack: str | None, max_pods: int | None
+) -> dict[str, Any]:
+    """Every effective setting that a running node cannot take up, less those at their default."""
+    fixed: dict[str, Any] = {
+        "vmSize": size_key(pool.vm_size),
+        "gpuStack": stack != "device-plugin" and stack,
+        "spot": pool.spot,
+        "spotMaxPrice": pool.spot_max_price != -1 and f"{pool.spot_max_price:.5f}",
+        "zones": list(pool.zones),
+        "maxPods": max_pods,
+        "osDiskSizeGb": pool.os_disk_size_gb,
+        "osDiskType": pool.os_disk_type,
+        "encryptionAtHost": pool.encryption_at_host,
+        "subnetId": (pool.subnet_id or "").lower(),
+        "capacityReservationGroupId": (pool.capacity_reservation_group_id or "").lower(),
+        "proximityPlacementGroupId": (pool.proximity_placement_group_id or "").lower(),
+        "kubeletConfig": stated_values(pool.kubelet_config),
+        "linuxOsConfig": stated_values(pool.linux_os_config),
+        "mig": stack == "device-plugin" and pool.mig,  # the operator repartitions a running node
+    }
+    return {key: value for key, value in fixed.items() if value}
+
+
+def stated_values(settings: Settings | None) -> dict[str, Any]:
+    values = settings.model_dump(mode="json", by_alias=True, exclude_none=True) if settings else {}
+    return {key: value for key, value in values.items() if value not in ({}, [])}
+
+
+def azure_name(name: str, fixed: dict[str, Any]) -> str:
+    return name[:8] + short_hash([name, fixed], 4)
+
+
+def short_hash(value: object, length: int) -> str:
+    digest = hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).digest()
+    number = int.from_bytes(digest)
+    return "".join(_ALPHABET[number // 36**place % 36] for place in range(length))

@@ -1,0 +1,139 @@
+"""Every decision about one pool. It reads that pool's settings and the cluster's, never another pool's."""
+
+from dataclasses import replace
+
+from gpupools import catalog, versions
+from gpupools.catalog import VmSize
+from gpupools.config.cluster import ClusterSettings
+from gpupools.config.marks import Taint
+from gpupools.config.pool import PoolSettings, Upgrade
+from gpupools.config.values import GpuStackName
+from gpupools.plan import marks, naming
+from gpupools.plan.capacity import DEFAULT_MAX_PODS, room_on
+from gpupools.plan.model import PoolPlan
+
+
+def plan_pool(name: str, pool: PoolSettings, cluster: ClusterSettings) -> PoolPlan:
+    size = _hardware(pool)
+    stack = _gpu_stack(pool, size, cluster)
+    software = stack if stack != "none" and cluster.install_gpu_software else None
+    owner = _driver_owner(stack, cluster)
+    max_pods = _max_pods(pool, cluster)
+    fixed = naming.fixed_settings(pool, cluster, stack, max_pods)
+    azure_name = naming.azure_name(name, fixed)
+    min_count, max_count = _counts(pool)
+    profile = catalog.mig_profiles(size.gpu_model).get(pool.mig or "")
+    return PoolPlan(
+        name=name,
+        azure_name=azure_name,
+        settings=pool,
+        fixed=fixed,
+        size=size,
+        min_count=min_count,
+        max_count=max_count,
+        autoscaled=pool.max_count is not None,
+        kubernetes_version=pool.kubernetes_version or cluster.kubernetes_version,
+        labels=dict(sorted(pool.labels.items())) | marks.pool_labels(name, azure_name, pool, size, stack, cluster),
+        taints=_once_each([*marks.pool_taints(pool, size), *sorted(pool.taints, key=str)]),
+        tags=marks.pool_tags(name, pool, size, stack, cluster),
+        room=room_on(size, cluster.kind, max_pods, stack),
+        max_pods=max_pods,
+        upgrade=_upgrade(pool, size, cluster),
+        gpu_stack=stack,
+        gpu_software=software,
+        driver_owner=owner,
+        driver_version=_driver_version(pool, size, owner, cluster),
+        mig_instances=profile.instances_per_gpu if profile else 1,
+        smoke_test=bool(software) and cluster.smoke_test and min_count >= 1 and not pool.spot,
+    )
+
+
+def plan_system(cluster: ClusterSettings) -> PoolPlan:
+    """AKS's inline system pool, or the control plane."""
+    system = cluster.system
+    count = system.count or (2 if cluster.kind == "aks" else 1)
+    pool = plan_pool(marks.SYSTEM, PoolSettings(vm_size=system.vm_size, count=count, zones=system.zones), cluster)
+    taints = []
+    if cluster.kind == "vmss":
+        taints.append(Taint(key=marks.CONTROL_PLANE, effect="NoSchedule"))
+    elif system.dedicated:
+        taints.append(Taint(key=marks.CRITICAL_ADDONS, value="true", effect="NoSchedule"))
+    labels = {marks.POOL: marks.SYSTEM, marks.POOL_ID: marks.SYSTEM}
+    return replace(pool, azure_name=marks.SYSTEM, labels=labels, taints=tuple(taints))
+
+
+def operator_obstacle(pool: PoolSettings, size: VmSize) -> str | None:
+    """Why the operator's public driver cannot serve this pool."""
+    if size.driver == "grid":
+        return f"{size.size} needs Azure's GRID driver, which the GPU Operator cannot install"
+    if pool.os_sku.startswith("AzureLinux"):
+        return "the GPU Operator has no driver for Azure Linux"
+    return None
+
+
+def _hardware(pool: PoolSettings) -> VmSize:
+    known = catalog.find(pool.vm_size) or VmSize(pool.vm_size)
+    return replace(known, **pool.hardware.model_dump(exclude_none=True)) if pool.hardware else known
+
+
+def _gpu_stack(pool: PoolSettings, size: VmSize, cluster: ClusterSettings) -> GpuStackName | None:
+    if not size.is_nvidia:
+        return "none" if size.has_gpu else None
+    if pool.gpu_stack:
+        return pool.gpu_stack
+    if marks.tag_is_true(pool.tags, marks.SKIP_DRIVER_TAG):
+        return "operator"
+    if cluster.gpu_stack == "operator" and operator_obstacle(pool, size):
+        return "device-plugin"
+    return cluster.gpu_stack
+
+
+def _driver_owner(stack: GpuStackName | None, cluster: ClusterSettings) -> str | None:
+    if stack == "device-plugin":
+        return "aks" if cluster.kind == "aks" else "custom-data"
+    if stack == "operator" and cluster.install_gpu_software:
+        return "operator"
+    return "user" if stack else None
+
+
+def _driver_version(pool: PoolSettings, size: VmSize, owner: str | None, cluster: ClusterSettings) -> str | None:
+    if owner != "operator":
+        return None
+    if pool.driver_version:
+        return pool.driver_version
+    chart_driver = cluster.operator.values.get("driver")
+    if isinstance(chart_driver, dict) and chart_driver.get("version"):
+        return str(chart_driver["version"])
+    release = versions.operator_release(cluster.operator.version)
+    if release is None or size.open_kernel_modules == "no":
+        return versions.LONG_TERM_DRIVER
+    return release.driver
+
+
+def _max_pods(pool: PoolSettings, cluster: ClusterSettings) -> int | None:
+    # An existing cluster's default depends on its network plugin, so there every value counts.
+    is_default = cluster.existing is None and pool.max_pods == DEFAULT_MAX_PODS[cluster.kind]
+    return None if is_default else pool.max_pods
+
+
+def _counts(pool: PoolSettings) -> tuple[int, int]:
+    if pool.max_count is not None:
+        return pool.min_count or 0, pool.max_count
+    count = 1 if pool.count is None else pool.count
+    return count, count
+
+
+def _upgrade(pool: PoolSettings, size: VmSize, cluster: ClusterSettings) -> Upgrade | None:
+    if cluster.kind != "aks" or pool.spot:
+        return None
+    asked = pool.upgrade or Upgrade()
+    surge = asked.max_surge or ("0" if size.has_gpu or not is_zero(asked.max_unavailable) else "10%")
+    return Upgrade(max_surge=surge, max_unavailable=asked.max_unavailable or ("1" if is_zero(surge) else "0"))
+
+
+def is_zero(share: str | None) -> bool:
+    return not int((share or "0").rstrip("%"))
+
+
+def _once_each(taints: list[Taint]) -> tuple[Taint, ...]:
+    return tuple({str(taint): taint for taint in taints}.values())

@@ -1,0 +1,96 @@
+"""Ranges that overlap or run out."""
+
+from collections.abc import Iterator
+from ipaddress import IPv4Network
+from itertools import combinations
+
+from gpupools.findings import Finding, error, warning
+from gpupools.plan.model import ClusterPlan
+from gpupools.plan.network import vnet_of
+
+PRIVATE_RANGES = [IPv4Network(cidr) for cidr in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
+
+_SHARED_RANGE = IPv4Network("100.64.0.0/10")
+_RESERVED = {
+    "aks": ("169.254.0.0/16", "172.30.0.0/16", "172.31.0.0/16", "192.0.2.0/24"),
+    "vmss": ("169.254.0.0/16", "172.16.0.0/16"),  # the second is RDMA's
+}
+_AZURE_KEEPS = 5  # addresses of every subnet
+_PATH = "cluster.network"
+
+
+def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
+    if plan.system is None:
+        return
+    nodes = sum(pool.max_count + pool.surge_nodes for pool in plan.all_pools)
+    yield from _overlaps(plan)
+    yield from _pod_and_service_ranges(plan, nodes)
+    yield from _pool_subnets(plan)
+    network = plan.settings.network
+    if network.subnet_id is None:
+        yield from _new_subnet(plan, nodes)
+    else:
+        for key in sorted(network.stated() & {"vnetCidr", "subnetCidr"}):
+            yield error(f"{_PATH}.{key}", "describes a new VNet, and subnetId names yours. Remove one of the two.")
+
+
+def _overlaps(plan: ClusterPlan) -> Iterator[Finding]:
+    network = plan.settings.network
+    ranges = {"vnetCidr": network.vnet_cidr} if network.subnet_id is None else {}
+    ranges |= {"podCidr": network.pod_cidr, "serviceCidr": network.service_cidr}
+    for pair in combinations(ranges, 2):
+        other, key = sorted(pair, key=lambda key: key in network.stated())
+        if IPv4Network(ranges[key]).overlaps(IPv4Network(ranges[other])):
+            yield error(f"{_PATH}.{key}", f"{ranges[key]} overlaps {other}, {ranges[other]}. Move one of them.")
+    for key, cidr in ranges.items():
+        for reserved in _RESERVED[plan.settings.kind]:
+            if IPv4Network(cidr).overlaps(IPv4Network(reserved)):
+                yield error(f"{_PATH}.{key}", f"{cidr} overlaps {reserved}, which Azure reserves. Move it.")
+
+
+def _pod_and_service_ranges(plan: ClusterPlan, nodes: int) -> Iterator[Finding]:
+    pods, services = IPv4Network(plan.network.pod_cidr), IPv4Network(plan.network.service_cidr)
+    if nodes > (room := pods.num_addresses // 256):
+        wider = IPv4Network((pods.network_address, max(0, 24 - (nodes - 1).bit_length())), strict=False)
+        yield error(
+            f"{_PATH}.podCidr",
+            f"each node takes a /24, so {pods} holds {room} nodes, and the pools can reach {nodes} with upgrade "
+            f"surge. Write a wider range such as {wider}, or lower maxCount.",
+        )
+    if not any(pods.subnet_of(private) for private in (*PRIVATE_RANGES, _SHARED_RANGE)):
+        problem = f"{pods} is public, so pods could not reach its real owners. Use one such as 10.244.0.0/16."
+        yield error(f"{_PATH}.podCidr", problem)
+    if not 12 < services.prefixlen <= 28:
+        yield error(f"{_PATH}.serviceCidr", f"{services} is the wrong size. Write a range between /13 and /28.")
+
+
+def _new_subnet(plan: ClusterPlan, nodes: int) -> Iterator[Finding]:
+    vnet, subnet = IPv4Network(plan.network.vnet_cidr), IPv4Network(plan.network.subnet_cidr)
+    if not subnet.subnet_of(vnet):
+        yield error(f"{_PATH}.subnetCidr", f"{subnet} lies outside vnetCidr, {vnet}. Change one of the two.")
+    elif nodes > (room := max(0, subnet.num_addresses - _AZURE_KEEPS)):
+        yield error(
+            f"{_PATH}.subnetCidr",
+            f"{subnet} holds {room} nodes, and the pools can reach {nodes} with upgrade surge. Write a "
+            f"/{32 - (nodes + _AZURE_KEEPS - 1).bit_length()} or wider, or lower maxCount.",
+        )
+    if plan.settings.network.outbound_type == "userDefinedRouting":
+        problem = '"userDefinedRouting" needs a subnet that has your route table. Add network.subnetId.'
+        yield error(f"{_PATH}.outboundType", problem)
+
+
+def _pool_subnets(plan: ClusterPlan) -> Iterator[Finding]:
+    home = plan.settings.network.subnet_id
+    for pool in plan.pools.values():
+        subnet, path = pool.settings.subnet_id, f"{pool.path}.subnetId"
+        if subnet and home is None:
+            yield error(path, "all pools share one VNet, and this stack makes a new one. Set network.subnetId too.")
+        elif subnet and isinstance(home, str) and vnet_of(subnet).lower() != vnet_of(home).lower():
+            yield error(
+                path,
+                "is in another VNet than network.subnetId, and all pools share one. Choose a subnet there.",
+            )
+    network, access = plan.settings.network, plan.settings.access
+    if home is not None and access.authorized_ip_ranges and network.outbound_type != "loadBalancer":
+        problem = "must include your subnet's egress address, or nodes cannot join. Check that it does."
+        yield warning("cluster.access.authorizedIpRanges", problem)

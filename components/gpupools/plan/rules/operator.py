@@ -1,0 +1,114 @@
+"""Operator versions that cannot work, and Helm values that would break a promise."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from gpupools import versions
+from gpupools.config.parse import path_text
+from gpupools.findings import Finding, error, show, warning
+from gpupools.plan.model import ClusterPlan
+from gpupools.plan.operator import NFD, helm_values, our_values
+
+_PATH = "cluster.operator"
+_DRIVER = "operator pools start without a driver and rely on one NVIDIADriver each"
+_RUNTIME = "the driver is useless without the toolkit and its nvidia runtime"
+_PLUGIN = "GPUs must be advertised as nvidia.com/gpu, by the config that each pool selects"
+_NODES = "per-node GPU software runs on operator pools, whatever their taints, and nowhere else"
+_SYSTEM = "these pods run on the system nodes, whatever their taints"
+
+# Each key must keep our value or, where we set none, the chart's.
+_LOCKED: dict[str, tuple[str, Any]] = {
+    "driver.enabled": (_DRIVER, None),
+    "driver.nvidiaDriverCRD.enabled": (_DRIVER, None),
+    "driver.nvidiaDriverCRD.deployDefaultCR": (_DRIVER, None),
+    "toolkit.enabled": (_RUNTIME, None),
+    "operator.runtimeClass": (_RUNTIME, "nvidia"),
+    "clusterPolicy.deployCR": (_PLUGIN, True),
+    "gpuCluster.deployCR": (_PLUGIN, False),
+    "sandboxWorkloads.enabled": (_PLUGIN, False),
+    "devicePlugin.enabled": (_PLUGIN, None),
+    "devicePlugin.config": (_PLUGIN, None),
+    "mig.strategy": (_PLUGIN, None),
+    "nfd.enabled": (_NODES, None),
+    "daemonsets.tolerations": (_NODES, None),
+    f"{NFD}.worker.enable": (_NODES, True),
+    f"{NFD}.master.enable": (_NODES, True),
+    **{f"{NFD}.worker.{key}": (_NODES, None) for key in ("nodeSelector", "tolerations", "affinity")},
+    **{
+        f"{pods}.{key}": (_SYSTEM, None)
+        for pods in ("operator", f"{NFD}.master", f"{NFD}.gc")
+        for key in ("nodeSelector", "tolerations", "affinity.nodeAffinity")
+    },
+}
+_LOCKED_VARIABLES = {
+    "toolkit": ("RUNTIME_CONFIG_SOURCE", "file", "containerd would stop on Ubuntu 24.04"),
+    "devicePlugin": ("MIG_STRATEGY", "single", _PLUGIN),
+}
+
+
+def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
+    cluster = plan.settings
+    if cluster.operator.stated() and not cluster.install_gpu_software:
+        yield error(_PATH, "would do nothing, because installGpuSoftware is false. Remove one of the two.")
+        return
+    if plan.pools_running("operator") or "version" in cluster.operator.stated():
+        yield from _version(cluster.operator.version, cluster.kubernetes_version)
+    yield from _values(plan)
+
+
+def _version(version: str, kubernetes: str) -> Iterator[Finding]:
+    path, minor = f"{_PATH}.version", versions.minor(kubernetes)
+    release, newest = versions.operator_release(version), versions.OPERATOR_RELEASES[0]
+    working = [r.latest for r in versions.OPERATOR_RELEASES if r.oldest_kubernetes <= minor <= r.newest_kubernetes]
+    remedy = (
+        f"Write {working[0]}, which supports Kubernetes {kubernetes}."
+        if working
+        else f"No release up to {newest.latest} supports {kubernetes}: name a later one, or use device-plugin."
+    )
+    if release is None:
+        yield error(
+            path,
+            f"{show(version)} ships an NFD master that crash-loops on its exec probe (grpc_health_probe), which "
+            f"was fixed in v24.3.0. {remedy}",
+        )
+    elif versions.minor(version) > newest.since[:2]:
+        problem = f"is newer than gpupools knows. Check that it supports Kubernetes {kubernetes}."
+        yield warning(path, f"{show(version)} {problem}")
+    elif not release.oldest_kubernetes <= minor <= release.newest_kubernetes:
+        supported = f"{versions.dotted(release.oldest_kubernetes)} to {versions.dotted(release.newest_kubernetes)}"
+        yield error(path, f"{show(version)} supports Kubernetes {supported}, not {kubernetes}. {remedy}")
+
+
+def _values(plan: ClusterPlan) -> Iterator[Finding]:
+    theirs, path = plan.settings.operator.values, f"{_PATH}.values"
+    for key in theirs:
+        if "." in key:
+            yield error(
+                f"{path}.{path_text([key])}",
+                "Helm ignores a dotted key. Nest its parts, such as {a: {b: 1}}.",
+            )
+    if not isinstance(_at(theirs, "driver.repoConfig") or {}, Mapping):
+        yield error(f"{path}.driver.repoConfig", "is not a map. Write {configMapName: <name>}.")
+    ours, merged = our_values(plan.settings.kind), helm_values(plan.settings)
+    locked = dict(_LOCKED)
+    if any(pool.settings.mig for pool in plan.pools_running("operator")):
+        locked["migManager.enabled"] = ("the MIG manager partitions the pools that set mig", None)
+    for key, (reason, chart_default) in locked.items():
+        value, our_value = _at(merged, key), _at(ours, key)
+        if value not in ((None, {}, chart_default) if our_value is None else (our_value,)):
+            yield error(f"{path}.{key}", f"{show(value)} is refused: {reason}. Remove it.")
+    for part, (name, needed, reason) in _LOCKED_VARIABLES.items():
+        if _variable(merged, part, name) not in (needed, _variable(ours, part, name)):
+            yield error(f"{path}.{part}.env", f"{name} must be {needed}: {reason}. Remove your entry.")
+
+
+def _at(values: object, dotted: str) -> Any:
+    for key in dotted.split("."):
+        values = values.get(key) if isinstance(values, Mapping) else None
+    return values
+
+
+def _variable(values: Mapping[str, Any], part: str, name: str) -> object:
+    env = _at(values, f"{part}.env")
+    entries = env if isinstance(env, list) else []
+    return next((_at(entry, "value") for entry in entries if _at(entry, "name") == name), None)

@@ -1,0 +1,95 @@
+"""Counts, spot, disks and placement."""
+
+from collections.abc import Iterator
+
+from gpupools.findings import Finding, error, show, warning
+from gpupools.plan.model import ClusterPlan, PoolPlan
+from gpupools.plan.pool import is_zero
+
+
+def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
+    yield from _counts(pool)
+    yield from _spot(pool)
+    yield from _disk(pool)
+    yield from _pods(pool, plan)
+    yield from _node_config(pool)
+    settings = pool.settings
+    if settings.proximity_placement_group_id and len(settings.zones) > 1:
+        yield error(f"{pool.path}.zones", "a proximity placement group lies in one zone. List one at most.")
+    if pool.upgrade and is_zero(pool.upgrade.max_surge) and is_zero(pool.upgrade.max_unavailable):
+        yield error(f"{pool.path}.upgrade", "with no surge and none unavailable, no node can upgrade. Raise one.")
+    elif pool.upgrade and not (is_zero(pool.upgrade.max_surge) or is_zero(pool.upgrade.max_unavailable)):
+        yield error(f"{pool.path}.upgrade", "AKS takes maxSurge or maxUnavailable, not both. Set one to 0.")
+
+
+def _counts(pool: PoolPlan) -> Iterator[Finding]:
+    settings = pool.settings
+    low, high = settings.min_count, settings.max_count
+    if settings.count is not None and (low is not None or high is not None):
+        yield error(f"{pool.path}.count", "fixes the size, while minCount and maxCount autoscale. Keep one form.")
+    elif (low is None) != (high is None):
+        missing, given = ("minCount", "maxCount") if low is None else ("maxCount", "minCount")
+        yield error(f"{pool.path}.{missing}", f"is required with {given}. Add it, or write count instead.")
+    elif low is not None and high is not None and low > high:
+        yield error(f"{pool.path}.minCount", f"{low} is more than maxCount, {high}. Lower it or raise maxCount.")
+
+
+def _spot(pool: PoolPlan) -> Iterator[Finding]:
+    settings, price = pool.settings, pool.settings.spot_max_price
+    if price != -1 and not settings.spot:
+        yield error(f"{pool.path}.spotMaxPrice", "applies only to spot pools. Add spot: true, or remove it.")
+    elif price != -1 and (price <= 0 or round(price, 5) != price):
+        remedy = "Write a positive price with up to 5 decimals, or -1 to pay up to the list price."
+        yield error(f"{pool.path}.spotMaxPrice", f"{show(price)} is not a price that Azure takes. {remedy}")
+    if not settings.spot:
+        return
+    if settings.capacity_reservation_group_id:
+        problem = "spot nodes cannot use a reservation. Remove one of the two."
+        yield error(f"{pool.path}.capacityReservationGroupId", problem)
+    if settings.upgrade and settings.upgrade.stated():
+        yield error(f"{pool.path}.upgrade", "AKS refuses surge and unavailability on a spot pool. Remove it.")
+    if is_burstable(pool):
+        yield error(f"{pool.path}.spot", f"{pool.size.size} is not offered as spot. Choose a D-series size.")
+    elif pool.size.spot is False:
+        yield warning(f"{pool.path}.spot", f"{pool.size.size} was not seen as spot in any region. Check yours.")
+
+
+def is_burstable(pool: PoolPlan) -> bool:
+    return pool.size.size.lower().startswith("standard_b")
+
+
+def _disk(pool: PoolPlan) -> Iterator[Finding]:
+    settings, largest = pool.settings, pool.size.ephemeral_os_max_gib
+    if settings.os_disk_type != "Ephemeral" or largest is None:
+        return
+    if largest < 30:
+        problem = f'"Ephemeral" needs a local disk of 30 GiB, which {pool.size.size} lacks. Write Managed.'
+        yield error(f"{pool.path}.osDiskType", problem)
+    elif (needed := settings.os_disk_size_gb or 128) > largest:
+        # The catalog lacks some cache sizes, so it cannot refuse.
+        yield warning(
+            f"{pool.path}.osDiskSizeGb",
+            f"an ephemeral disk of {needed} GiB may not fit: the largest local disk known on {pool.size.size} "
+            f"has {largest}. Write {largest} or less, or osDiskType: Managed.",
+        )
+
+
+def _pods(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
+    max_pods = pool.settings.max_pods
+    if plan.is_aks and max_pods and max_pods * max(pool.min_count, 1) < 30:
+        yield error(f"{pool.path}.maxPods", f"{max_pods} leaves the pool under AKS's 30 pods. Write 30 or more.")
+    elif max_pods and pool.room.pods < 2:
+        yield error(f"{pool.path}.maxPods", f"{max_pods} is used up by per-node add-ons. Write 30 or more.")
+
+
+def _node_config(pool: PoolPlan) -> Iterator[Finding]:
+    kubelet, linux = pool.settings.kubelet_config, pool.settings.linux_os_config
+    if kubelet and (kubelet.image_gc_low_threshold, kubelet.image_gc_high_threshold) != (None, None):
+        low = 80 if kubelet.image_gc_low_threshold is None else kubelet.image_gc_low_threshold
+        high = 85 if kubelet.image_gc_high_threshold is None else kubelet.image_gc_high_threshold
+        if low > high:
+            path = f"{pool.path}.kubeletConfig.imageGcLowThreshold"
+            yield error(path, f"{low} is above imageGcHighThreshold, {high}. Write a lower one.")
+    if linux and linux.swap_file_size_mb and not (kubelet and kubelet.fail_swap_on is False):
+        path = f"{pool.path}.linuxOsConfig.swapFileSizeMB"
+        yield error(path, "stops the kubelet from starting. Add kubeletConfig: {failSwapOn: false}.")

@@ -1,0 +1,55 @@
+"""Is the size known, and still on offer?"""
+
+from collections.abc import Iterator
+
+from gpupools import catalog
+from gpupools.findings import Finding, did_you_mean, error, show, warning
+from gpupools.plan.model import ClusterPlan, PoolPlan
+
+_DESCRIBE = "describe it under hardware, such as {vendor: nvidia, gpuModel: H100-80GB, gpus: 8}"
+
+
+def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
+    size, path, hardware = pool.size, f"{pool.path}.vmSize", pool.settings.hardware
+    name = show(size.size)
+    if catalog.find(size.size) is None and not (hardware and hardware.vendor):
+        yield from _unknown(pool, path)
+    elif size.is_retired:
+        yield error(path, f'{name} was retired on {size.retired_on}. Its successor is "{size.successor}".')
+    elif size.aks_supported == "no" and plan.is_aks:
+        yield error(path, f'{name} can no longer be deployed. Use "{size.successor}" or another of its family.')
+    elif size.has_gpu and not size.gpus:
+        yield error(f"{pool.path}.hardware.gpus", f"the GPU count of {name} is not known. State it here.")
+    elif size.gpus and not size.has_gpu:
+        yield error(f"{pool.path}.hardware.vendor", f"is required with GPUs on {name}. Write nvidia or amd.")
+    else:
+        yield from _caveats(pool, plan, path)
+    if size.vcpus and size.memory_gib and (size.vcpus < 2 or size.memory_gib < 2):
+        yield error(path, f'{name} is below the 2 vCPUs and 2 GB that a node needs. Use "Standard_D2ds_v5".')
+
+
+def _unknown(pool: PoolPlan, path: str) -> Iterator[Finding]:
+    name, key = show(pool.size.size), catalog.size_key(pool.size.size)
+    hint = did_you_mean(pool.size.size, catalog.names(), cutoff=0.85)
+    if key.startswith("n"):
+        yield error(path, f"{name} is not a known size.{hint} If it is a new one, {_DESCRIBE}.")
+    elif pool.settings.hardware is None:
+        yield warning(path, f"{name} is not a known size, and is taken for a CPU size.{hint}")
+    elif pool.size.gpus:
+        yield error(f"{pool.path}.hardware.vendor", f"is required with GPUs on {name}. Write nvidia or amd.")
+
+
+def _caveats(pool: PoolPlan, plan: ClusterPlan, path: str) -> Iterator[Finding]:
+    size = pool.size
+    name = show(size.size)
+    if size.retired_on:
+        yield warning(path, f"{name} retires on {size.retired_on}. Plan a move before then.")
+    if plan.is_aks and size.has_gpu and size.aks_supported == "unknown":
+        yield warning(path, f"AKS does not list {name}, and may refuse it. `gpupools sizes` shows those it lists.")
+    if size.infiniband:
+        feature = "the subscription feature Microsoft.ContainerService/AKSInfinibandSupport, " * plan.is_aks
+        yield warning(
+            path,
+            f"{name} has InfiniBand, but RDMA still needs {feature}NVIDIA's Network Operator (OFED drivers and "
+            "an RDMA device plugin) and IPC_LOCK on pods. Until then, jobs across nodes use TCP.",
+        )

@@ -1,0 +1,58 @@
+"""Azure's limits on tags."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from gpupools.config.parse import path_text
+from gpupools.findings import Finding, error, show
+from gpupools.plan import marks
+from gpupools.plan.model import ClusterPlan, PoolPlan
+
+AZURE_LIMIT = 50
+_AKS_ADDS = 15  # to a pool's scale set; the true number is not published
+_PRIVATE_LIMIT = 14  # they are copied to a private DNS zone, which takes 15
+
+
+def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
+    tags = plan.settings.tags
+    yield from _syntax(tags, "cluster.tags")
+    if key := marks.find_tag(tags, marks.SKIP_DRIVER_TAG):
+        yield error(f"cluster.tags.{key}", "is a pool's tag. Write cluster.gpuStack: operator instead.")
+    if plan.is_aks and plan.settings.access.private and len(tags) > _PRIVATE_LIMIT:
+        problem = f"has {len(tags)} tags; a private cluster takes {_PRIVATE_LIMIT}. Move some to the pools."
+        yield error("cluster.tags", problem)
+    elif plan.system:
+        yield from _count(plan.system, plan, "cluster.tags")
+
+
+def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
+    yield from _syntax(pool.settings.tags, f"{pool.path}.tags")
+    yield from _count(pool, plan, f"{pool.path}.tags")
+
+
+def _count(pool: PoolPlan, plan: ClusterPlan, path: str) -> Iterator[Finding]:
+    limit = AZURE_LIMIT - _AKS_ADDS * plan.is_aks
+    if len(pool.tags) > limit:
+        yield error(
+            path,
+            f"the pool gets {len(pool.tags)} tags, counting the cluster's and the derived ones, and has room "
+            f"for {limit} of Azure's {AZURE_LIMIT}. Remove {len(pool.tags) - limit}.",
+        )
+
+
+def _syntax(tags: Mapping[str, str], path: str) -> Iterator[Finding]:
+    for key, value in tags.items():
+        if problem := _problem(key, value, tags):
+            yield error(f"{path}.{path_text([key])}", problem)
+
+
+def _problem(key: str, value: str, tags: Mapping[str, str]) -> str | None:
+    if not key.strip() or len(key) > 512 or re.search(r"[<>%&\\?/\x00-\x1f\x7f]", key):
+        return f"{show(key)} is not a tag name. Use 1 to 512 characters, without < > % & \\ ? / or line breaks."
+    if key.lower().startswith("aks-managed"):
+        return f"{show(key)} is under a prefix that AKS reserves. Rename it."
+    if len(value) > 256 or re.search(r"[\x00-\x1f\x7f]", value):
+        return f"{show(value)} is not a tag value. Use up to 256 characters, on one line."
+    if (first := marks.find_tag(tags, key)) != key:
+        return f"{show(key)} repeats {show(first)}: Azure ignores letter case in tag names. Keep one."
+    return None

@@ -1,0 +1,42 @@
+"""Kubernetes versions: the calendar, and skew."""
+
+from collections.abc import Iterator
+
+from gpupools import versions
+from gpupools.findings import Finding, error, show, warning
+from gpupools.plan.model import ClusterPlan, PoolPlan
+
+_OS_RANGES = {"Ubuntu2204": (25, 36), "AzureLinux3": (28, 36), "Ubuntu2404": (32, 38)}
+
+
+def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
+    if not plan.is_aks or plan.settings.existing is not None:
+        return
+    version, path = plan.settings.kubernetes_version, "cluster.kubernetesVersion"
+    minor, better = versions.minor(version), f'"{versions.RECOMMENDED_KUBERNETES}"'
+    if minor < versions.AKS_OLDEST_LONG_TERM:
+        yield error(path, f"AKS no longer offers {show(version)}. Write {better}.")
+    elif minor <= versions.AKS_LEAVING_STANDARD and plan.settings.tier != "Premium":
+        report = warning if minor == versions.AKS_LEAVING_STANDARD else error
+        yield report(path, f"{show(version)} has long-term support only. Write {better}, or set tier: Premium.")
+    elif minor > versions.AKS_NEWEST:
+        yield warning(path, f"{show(version)} is newer than gpupools knows. Check `az aks get-versions`.")
+
+
+def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
+    version, control_plane = pool.kubernetes_version, plan.settings.kubernetes_version
+    path, minor = f"{pool.path}.kubernetesVersion", versions.minor(version)[1]
+    if versions.is_newer(version, control_plane):
+        yield error(path, f"{show(version)} is newer than the control plane's {control_plane}. Upgrade that first.")
+    elif minor < (oldest := versions.minor(control_plane)[1] - 3):
+        yield error(path, f'{show(version)} is over 3 minors behind the control plane. Write "1.{oldest}" or later.')
+    first, last = _OS_RANGES.get(pool.settings.os_sku, (minor, minor))
+    if plan.is_aks and not first <= minor <= last:
+        yield error(
+            f"{pool.path}.osSku",
+            f"{show(pool.settings.os_sku)} is offered for Kubernetes 1.{first} to 1.{last}, not {version}. "
+            f"Write {pool.settings.os_sku.rstrip('0234')}.",
+        )
+    elif plan.is_aks and pool.settings.os_sku == "Ubuntu2404":
+        problem = "is not listed by the AKS API version in use, which may refuse it."
+        yield warning(f"{pool.path}.osSku", f'"Ubuntu2404" {problem} Ubuntu means 24.04 from Kubernetes 1.35.')
