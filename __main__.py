@@ -1,0 +1,3 @@
+from gpupools.program import main
+
+main()

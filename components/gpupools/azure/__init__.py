@@ -1,0 +1,1 @@
+"""ComponentResources on Azure. They translate a plan and decide nothing."""

@@ -1,0 +1,195 @@
+"""A new AKS cluster, or a handle on one made elsewhere."""
+
+from __future__ import annotations
+
+import pulumi
+from pulumi_azure_native import authorization, containerservice, managedidentity, resources
+
+from gpupools import versions
+from gpupools.azure import aks_profiles
+from gpupools.azure.aks_access import user_kubeconfig
+from gpupools.azure.aks_pool import AksPool
+from gpupools.azure.host import Host
+from gpupools.azure.network import Network
+from gpupools.azure.roles import Role, grant, scope_name
+from gpupools.plan.cluster import dns_label
+from gpupools.plan.model import ClusterPlan, PoolPlan
+from gpupools.plan.network import vnet_of
+
+
+class AksCluster(Host):
+    def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
+        super().__init__("gpupools:index:AksCluster", name, None, opts)
+        self._prefix, self._plan = name, plan
+        self._grants: dict[str, pulumi.Resource] = {}
+        group = resources.ResourceGroup(
+            f"{name}-rg",
+            resource_group_name=plan.resource_group,
+            location=plan.location,
+            tags=plan.settings.tags,
+            opts=pulumi.ResourceOptions(parent=self),
+        )
+        self.resource_group = group.name
+        self._identity = managedidentity.UserAssignedIdentity(
+            f"{name}-identity",
+            resource_name_=f"{plan.name}-identity",
+            resource_group_name=group.name,
+            location=plan.location,
+            tags=plan.settings.tags,
+            opts=pulumi.ResourceOptions(parent=self),
+        )
+        self._subnet_id, network_grant, egress_ip = self._network()
+        # On the group and ahead of the cluster, so the five minutes it takes to apply pass during creation.
+        deployer = authorization.get_client_config_output(opts=pulumi.InvokeOutputOptions(parent=self)).object_id
+        admin = grant(f"{name}-deployer", Role.AKS_CLUSTER_ADMIN, group.id, deployer, principal=None, parent=self)
+        cluster = self._cluster(egress_ip, depends_on=[network_grant, admin])
+        self.owner, self.identifier, self.cluster_name = cluster, cluster.id, cluster.name
+        self.kubeconfig = user_kubeconfig(group.name, cluster.name, self)
+        self.ready = [cluster, *self._maintenance(cluster)]
+        self._registry_grants(cluster)
+        self.register_outputs({"clusterName": self.cluster_name})
+
+    def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource:
+        settings = pool.settings
+        scopes = [
+            (Role.NETWORK_CONTRIBUTOR, self._needs_grant(settings.subnet_id)),
+            (Role.CONTRIBUTOR, settings.capacity_reservation_group_id),
+            (Role.CONTRIBUTOR, settings.proximity_placement_group_id),
+        ]
+        grants = [self._shared_grant(role, scope) for role, scope in scopes if scope]
+        opts = opts.merge(pulumi.ResourceOptions(depends_on=[*self.ready, *grants]))
+        return AksPool(name, pool, self, settings.subnet_id or self._subnet_id, opts).resource
+
+    def _network(self) -> tuple[pulumi.Input[str], pulumi.Resource, pulumi.Output[str | None] | None]:
+        settings, name = self._plan.settings, self._prefix
+        subnet_id: pulumi.Input[str] | None = settings.network.subnet_id
+        scope: pulumi.Input[str]
+        egress_ip = None
+        if subnet_id is None:
+            network = Network(name, self._plan, self.resource_group, pulumi.ResourceOptions(parent=self))
+            subnet_id, scope, egress_ip = network.nodes.id, network.vnet.id, network.egress_ip
+        elif settings.access.private:  # AKS links its private DNS zone to the whole VNet
+            scope = pulumi.Output.from_input(subnet_id).apply(vnet_of)
+        else:
+            scope = subnet_id
+        return subnet_id, self._grant(name, Role.NETWORK_CONTRIBUTOR, scope), egress_ip
+
+    def _needs_grant(self, subnet_id: str | None) -> str | None:
+        home = self._subnet_id
+        return None if subnet_id and isinstance(home, str) and subnet_id.lower() == home.lower() else subnet_id
+
+    def _shared_grant(self, role: Role, scope: str) -> pulumi.Resource:
+        name = scope_name(self._prefix, scope)
+        if name not in self._grants:
+            self._grants[name] = self._grant(name, role, scope)
+        return self._grants[name]
+
+    def _grant(self, name: str, role: Role, scope: pulumi.Input[str]) -> pulumi.Resource:
+        return grant(name, role, scope, self._identity.principal_id, principal=self._identity, parent=self)
+
+    def _cluster(
+        self, egress_ip: pulumi.Output[str | None] | None, depends_on: list[pulumi.Resource]
+    ) -> containerservice.ManagedCluster:
+        plan, settings = self._plan, self._plan.settings
+        assert plan.system is not None
+        return containerservice.ManagedCluster(
+            f"{self._prefix}-aks",
+            resource_name_=plan.name,
+            resource_group_name=self.resource_group,
+            location=plan.location,
+            dns_prefix=dns_label(plan.name, 54),
+            node_resource_group=f"{dns_label(plan.name, 57)}-nodes",  # it becomes a label value
+            kubernetes_version=settings.kubernetes_version,
+            sku=containerservice.ManagedClusterSKUArgs(name="Base", tier=settings.tier),
+            support_plan="AKSLongTermSupport" if settings.tier == "Premium" else "KubernetesOfficial",
+            identity=containerservice.ManagedClusterIdentityArgs(
+                type=containerservice.ResourceIdentityType.USER_ASSIGNED,
+                user_assigned_identities=[self._identity.id],
+            ),
+            enable_rbac=True,
+            disable_local_accounts=True,
+            aad_profile=containerservice.ManagedClusterAADProfileArgs(
+                managed=True, enable_azure_rbac=True, admin_group_object_ids=settings.access.admin_groups
+            ),
+            oidc_issuer_profile=containerservice.ManagedClusterOIDCIssuerProfileArgs(enabled=True),
+            security_profile=containerservice.ManagedClusterSecurityProfileArgs(
+                workload_identity=containerservice.ManagedClusterSecurityProfileWorkloadIdentityArgs(enabled=True)
+            ),
+            # Pulumi owns the version; any channel forbids upgrading the control plane alone.
+            auto_upgrade_profile=containerservice.ManagedClusterAutoUpgradeProfileArgs(
+                upgrade_channel="none", node_os_upgrade_channel=settings.node_os_upgrade_channel
+            ),
+            api_server_access_profile=aks_profiles.api_access(settings.access, egress_ip),
+            network_profile=aks_profiles.network(plan),
+            auto_scaler_profile=aks_profiles.autoscaler(settings.autoscaler),
+            agent_pool_profiles=[aks_profiles.system_pool(plan.system, self._subnet_id)],
+            tags=settings.tags,
+            opts=pulumi.ResourceOptions(
+                parent=self,
+                depends_on=depends_on,
+                protect=settings.protect or None,
+                # The provider previews some of these as updates, which Azure would then refuse.
+                replacement_trigger=plan.fixed,
+                delete_before_replace=True,
+            ),
+        )
+
+    def _maintenance(self, cluster: containerservice.ManagedCluster) -> list[pulumi.Resource]:
+        window = self._plan.settings.maintenance_window
+        if window is None:
+            return []
+        return [
+            containerservice.MaintenanceConfiguration(
+                f"{self._prefix}-node-os",
+                config_name="aksManagedNodeOSUpgradeSchedule",
+                resource_group_name=self.resource_group,
+                resource_name_=cluster.name,
+                maintenance_window=aks_profiles.maintenance(window),
+                opts=pulumi.ResourceOptions(parent=self, deleted_with=cluster),
+            )
+        ]
+
+    def _registry_grants(self, cluster: containerservice.ManagedCluster) -> None:
+        kubelet = cluster.identity_profile.apply(
+            lambda profile: (profile["kubeletidentity"].object_id if profile else None) or ""
+        )
+        for name, registry in {scope_name(self._prefix, id_): id_ for id_ in self._plan.settings.registries}.items():
+            grant(name, Role.ACR_PULL, registry, kubelet, principal=cluster, parent=self)
+
+
+class ExistingAksCluster(Host):
+    def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
+        super().__init__("gpupools:index:ExistingAksCluster", name, None, opts)
+        given = pulumi.Output.from_input(plan.settings.existing or "")
+        live = containerservice.get_managed_cluster_output(
+            resource_group_name=given.apply(lambda id_: id_.split("/")[4]),
+            resource_name=given.apply(lambda id_: id_.split("/")[8]),
+            opts=pulumi.InvokeOutputOptions(parent=self),
+        )
+        # Everything else derives from the checked ID, so nothing is created if the check fails.
+        checked = pulumi.Output.all(given, live).apply(lambda found: _checked(found[0], found[1], plan))
+        self.identifier = checked.apply(str.lower)
+        self.resource_group = checked.apply(lambda id_: id_.split("/")[4])
+        self.cluster_name = checked.apply(lambda id_: id_.split("/")[8])
+        self.kubeconfig = user_kubeconfig(self.resource_group, self.cluster_name, self)
+        self.ready = []
+        self.register_outputs({"clusterName": self.cluster_name})
+
+    def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource:
+        return AksPool(name, pool, self, pool.settings.subnet_id, opts).resource
+
+
+def _checked(given: str, live: containerservice.GetManagedClusterResult, plan: ClusterPlan) -> str:
+    if live.id and live.id.lower() != given.lower():
+        raise pulumi.RunError(
+            f"cluster.existing: names {given}, but the Azure provider found {live.id}. "
+            "Set azure-native:subscriptionId to the cluster's subscription."
+        )
+    running = live.current_kubernetes_version
+    for pool in plan.pools.values():
+        if running and versions.is_newer(pool.kubernetes_version, running):
+            raise pulumi.RunError(
+                f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is newer '
+                f"than the control plane's {running}. Upgrade the cluster first, or write its version."
+            )
+    return given

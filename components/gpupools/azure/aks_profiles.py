@@ -1,0 +1,75 @@
+"""The nested profiles of an AKS cluster."""
+
+from __future__ import annotations
+
+import pulumi
+from pulumi_azure_native import containerservice as aks
+
+from gpupools.config.cluster import AccessSettings, AutoscalerSettings, MaintenanceWindow
+from gpupools.plan.model import ClusterPlan, PoolPlan
+
+
+def system_pool(system: PoolPlan, subnet_id: pulumi.Input[str]) -> aks.ManagedClusterAgentPoolProfileArgs:
+    assert system.upgrade is not None
+    # No orchestrator_version: beside separate pools it makes AKS refuse a control-plane upgrade.
+    return aks.ManagedClusterAgentPoolProfileArgs(
+        name=system.azure_name,
+        mode="System",
+        type="VirtualMachineScaleSets",
+        os_type="Linux",
+        os_sku="Ubuntu",
+        vm_size=system.size.size,
+        count=system.min_count,
+        availability_zones=system.settings.zones or None,
+        vnet_subnet_id=subnet_id,
+        node_labels=system.labels,
+        node_taints=[str(taint) for taint in system.taints],
+        tags=system.tags,
+        upgrade_settings=aks.AgentPoolUpgradeSettingsArgs(max_surge=system.upgrade.max_surge),
+    )
+
+
+def network(plan: ClusterPlan) -> aks.ContainerServiceNetworkProfileArgs:
+    return aks.ContainerServiceNetworkProfileArgs(
+        network_plugin="azure",
+        network_plugin_mode="overlay",
+        network_dataplane="cilium",
+        network_policy="cilium",
+        load_balancer_sku="standard",
+        outbound_type=plan.settings.network.outbound_type,
+        pod_cidr=plan.network.pod_cidr,
+        service_cidr=plan.network.service_cidr,
+        dns_service_ip=plan.network.dns_service_ip,
+    )
+
+
+def api_access(
+    access: AccessSettings, egress_ip: pulumi.Output[str | None] | None
+) -> aks.ManagedClusterAPIServerAccessProfileArgs:
+    if access.private:
+        return aks.ManagedClusterAPIServerAccessProfileArgs(enable_private_cluster=True)
+    ranges: list[pulumi.Input[str]] = list(access.authorized_ip_ranges)
+    if ranges and egress_ip is not None:  # AKS admits its own load balancer's address, but not our gateway's
+        ranges.append(egress_ip.apply(lambda address: f"{address}/32"))
+    return aks.ManagedClusterAPIServerAccessProfileArgs(authorized_ip_ranges=ranges)
+
+
+def autoscaler(settings: AutoscalerSettings) -> aks.ManagedClusterPropertiesAutoScalerProfileArgs:
+    return aks.ManagedClusterPropertiesAutoScalerProfileArgs(
+        expander=settings.expander,
+        max_node_provision_time=settings.max_node_provision_time,
+        scale_down_unneeded_time=settings.scale_down_unneeded_time,
+        scale_down_delay_after_add=settings.scale_down_delay_after_add,
+        max_graceful_termination_sec=str(settings.max_graceful_termination_sec),
+        balance_similar_node_groups=str(settings.balance_similar_node_groups).lower(),
+        skip_nodes_with_local_storage=str(settings.skip_nodes_with_local_storage).lower(),
+    )
+
+
+def maintenance(window: MaintenanceWindow) -> aks.MaintenanceWindowArgs:
+    return aks.MaintenanceWindowArgs(
+        schedule=aks.ScheduleArgs(weekly=aks.WeeklyScheduleArgs(day_of_week=window.day, interval_weeks=1)),
+        start_time=window.start,
+        duration_hours=window.hours,
+        utc_offset=window.utc_offset,
+    )

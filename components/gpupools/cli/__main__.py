@@ -1,0 +1,3 @@
+from gpupools.cli.main import main
+
+main()

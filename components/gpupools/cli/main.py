@@ -1,0 +1,25 @@
+"""The entry point. Commands import what is slow only when they need it."""
+
+import io
+import sys
+
+import typer
+
+from gpupools.cli.check import check, preview
+from gpupools.cli.sizes import sizes
+
+app = typer.Typer(
+    help="Kubernetes clusters on Azure that mix CPU and GPU nodes. Exits with 1 on errors, 2 on wrong usage.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (preview, check, sizes):
+    app.command()(command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # users' text on a console that cannot show it
+    app(prog_name="gpupools")

@@ -1,0 +1,55 @@
+"""A plan and its resources, as tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gpupools.cli.terminal import say, table
+from gpupools.plan.model import ClusterPlan, PoolPlan
+from gpupools.plan.summary import addons_on
+
+
+def show_plan(plan: ClusterPlan) -> None:
+    settings = plan.settings
+    where = f"{plan.name} in {plan.location}" if plan.system else f"Pools on {settings.existing}"
+    say(
+        f"{where}: {'AKS' if plan.is_aks else 'kubeadm on scale sets'}, Kubernetes {settings.kubernetes_version}",
+        "bold",
+    )
+    table(
+        "Pools",
+        ["Pool", "Azure name", "Size", "Nodes", "GPUs per node", "Driver by"],
+        (
+            [pool.name, pool.azure_name, _size(pool), _nodes(pool), _gpus(pool), pool.driver_owner or "-"]
+            for pool in plan.all_pools
+        ),
+    )
+    table(
+        "Add-on placement",
+        ["Pool", "Add-ons", "Taints"],
+        (
+            [pool.name, "\n".join(addons_on(pool, plan)) or "-", "\n".join(map(str, pool.taints)) or "-"]
+            for pool in plan.all_pools
+        ),
+    )
+
+
+def show_resources(resources: Sequence[dict[str, Any]]) -> None:
+    rows = [[each["type"], each["name"]] for each in resources if not each["type"].startswith("gpupools:")]
+    table(f"Resources ({len(rows)})", ["Type", "Name"], rows)
+    say("\nThis preview is offline: it ran the program on Pulumi's mocks, and read neither Azure nor any state.")
+
+
+def _size(pool: PoolPlan) -> str:
+    return pool.size.size.removeprefix("Standard_")
+
+
+def _nodes(pool: PoolPlan) -> str:
+    nodes = f"{pool.min_count}-{pool.max_count}" if pool.autoscaled else str(pool.min_count)
+    return nodes + " spot" * pool.settings.spot
+
+
+def _gpus(pool: PoolPlan) -> str:
+    if not pool.size.has_gpu:
+        return "-"
+    physical = f"{pool.size.gpus} x {pool.size.gpu_model or pool.size.vendor}"
+    return physical if pool.gpus_per_node == pool.size.gpus else f"{physical}, as {pool.gpus_per_node}"

@@ -1,0 +1,113 @@
+"""GpuCluster, which wires the components together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import pulumi
+import pulumi_kubernetes as k8s
+
+from gpupools.azure.aks_cluster import AksCluster, ExistingAksCluster
+from gpupools.azure.host import Host
+from gpupools.config.cluster import ClusterSettings
+from gpupools.config.parse import parse_settings
+from gpupools.config.pool import PoolSettings
+from gpupools.findings import Finding, errors_in
+from gpupools.kubernetes.device_plugin import DevicePlugin
+from gpupools.kubernetes.gpu_operator import GpuOperator
+from gpupools.kubernetes.smoke_test import SmokeTest
+from gpupools.plan import gpu_software
+from gpupools.plan.cluster import review
+from gpupools.plan.model import PoolPlan
+
+
+class GpuCluster(pulumi.ComponentResource):
+    """A cluster, its pools and their GPU software.
+
+    `cluster` and `pools` take a stack file's mappings or the typed settings. Bad settings raise
+    `pulumi.RunError`, listing every problem, before any resource is registered.
+    """
+
+    kubeconfig: pulumi.Output[str]
+    cluster_name: pulumi.Output[str]
+    resource_group: pulumi.Output[str]
+    pools: dict[str, dict[str, Any]]
+    provider: k8s.Provider
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        location: str | None,
+        cluster: ClusterSettings | Mapping[str, Any],
+        pools: Mapping[str, PoolSettings | Mapping[str, Any]],
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        result = review(parse_settings(location, {"cluster": cluster, "pools": pools}), pulumi.get_stack(), name)
+        if result.plan is None:
+            raise refusal(result.findings)
+        super().__init__("gpupools:index:GpuCluster", name, None, opts)
+        for finding in result.findings:
+            pulumi.log.warn(str(finding), self)
+        self._prefix, self._plan = name, result.plan
+
+        kind = AksCluster if self._plan.system else ExistingAksCluster
+        self._host: Host = kind(name, self._plan, pulumi.ResourceOptions(parent=self))
+        self.provider = k8s.Provider(
+            f"{name}-kubernetes",
+            kubeconfig=self._host.kubeconfig,
+            cluster_identifier=self._host.identifier,  # so that new credentials never replace what it deployed
+            enable_config_map_mutable=True,
+            opts=pulumi.ResourceOptions(parent=self, depends_on=self._host.ready),
+        )
+        for pool in self._plan.pools.values():
+            self._add_pool(pool)
+
+        self.kubeconfig = self._host.kubeconfig
+        self.cluster_name = self._host.cluster_name
+        self.resource_group = self._host.resource_group
+        self.pools = {pool.name: pool.outputs() for pool in self._plan.pools.values()}
+        self.register_outputs(self.outputs())
+
+    def outputs(self) -> dict[str, Any]:
+        return {
+            "kubeconfig": self.kubeconfig,
+            "clusterName": self.cluster_name,
+            "resourceGroup": self.resource_group,
+            "pools": self.pools,
+        }
+
+    def _add_pool(self, pool: PoolPlan) -> None:
+        # Software is named after the Azure pool and the pool depends on it, so it outlasts the pool's nodes.
+        name, namespace = f"{self._prefix}-{pool.azure_name}", self._plan.namespace
+        software: list[pulumi.Resource] = []
+        if pool.gpu_software == "device-plugin":
+            software.append(DevicePlugin(f"{name}-plugin", pool, namespace, self._namespace, self._inside).resource)
+        elif pool.gpu_software == "operator":
+            software.append(self._operator.add_driver(f"{name}-driver", pool))
+        opts = pulumi.ResourceOptions(parent=self, depends_on=software)
+        nodes = self._host.add_pool(f"{self._prefix}-{pool.name}", pool, opts)
+        if pool.smoke_test:
+            SmokeTest(f"{name}-smoke", pool, namespace, [nodes, self._namespace], self._inside)
+
+    @property
+    def _inside(self) -> pulumi.ResourceOptions:
+        return pulumi.ResourceOptions(parent=self, provider=self.provider, deleted_with=self._host.owner)
+
+    @cached_property
+    def _namespace(self) -> pulumi.Resource:
+        return k8s.core.v1.Namespace(
+            f"{self._prefix}-namespace", **gpu_software.namespace(self._plan.namespace), opts=self._inside
+        )
+
+    @cached_property
+    def _operator(self) -> GpuOperator:
+        return GpuOperator(f"{self._prefix}-operator", self._plan.settings, self._host.ready, self._inside)
+
+
+def refusal(findings: Iterable[Finding]) -> pulumi.RunError:
+    errors = errors_in(findings)
+    heading = f"gpupools found {len(errors)} problem{'s' * (len(errors) != 1)} and changed nothing:"
+    return pulumi.RunError("\n  ".join([heading, *map(str, errors)]))

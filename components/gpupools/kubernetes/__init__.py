@@ -1,0 +1,1 @@
+"""ComponentResources in Kubernetes. They translate a plan and decide nothing."""
