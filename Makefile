@@ -3,7 +3,7 @@ STACK ?= dev
 TIER ?=
 BIN := venv/bin
 
-.PHONY: preview test lint format
+.PHONY: preview test lint generate format
 
 preview: venv/.installed
 	@$(BIN)/gpupools preview $(STACK)
@@ -16,6 +16,10 @@ lint: venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# Rewrites the files that are generated from the settings.
+generate: venv/.installed
+	$(BIN)/python -m scripts.generate
 
 format: venv/.installed-dev
 	$(BIN)/ruff check --fix-only .

@@ -10,6 +10,7 @@ from gpupools.azure import aks_profiles
 from gpupools.azure.aks_access import user_kubeconfig
 from gpupools.azure.aks_pool import AksPool
 from gpupools.azure.host import Host
+from gpupools.azure.mock_safe import with_untyped_identity
 from gpupools.azure.network import Network
 from gpupools.azure.roles import Role, grant, scope_name
 from gpupools.plan.cluster import dns_label
@@ -92,7 +93,7 @@ class AksCluster(Host):
     ) -> containerservice.ManagedCluster:
         plan, settings = self._plan, self._plan.settings
         assert plan.system is not None
-        return containerservice.ManagedCluster(
+        return with_untyped_identity(containerservice.ManagedCluster)(
             f"{self._prefix}-aks",
             resource_name_=plan.name,
             resource_group_name=self.resource_group,

@@ -4,6 +4,8 @@ import asyncio
 import base64
 import contextvars
 import logging
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any
 
 import pulumi
@@ -27,7 +29,9 @@ def resources_of(stack: StackFile) -> list[dict[str, Any]]:
 
 def _run(stack: StackFile, mocks: Mocks) -> None:
     quiet = logging.Logger("offline", logging.CRITICAL)  # the command reports the findings itself
-    with asyncio.Runner() as runner:
+    with closing(asyncio.new_event_loop()) as spare, asyncio.Runner() as runner:
+        # The mock monitor would open a loop in every worker thread, and never close them.
+        runner.get_loop().set_default_executor(ThreadPoolExecutor(1, "mocks", asyncio.set_event_loop, (spare,)))
         asyncio.set_event_loop(runner.get_loop())
         pulumi.runtime.set_all_config(stack.config, [])
         pulumi.runtime.set_mocks(mocks, PROJECT, stack.name, preview=True, logger=quiet)

@@ -18,6 +18,7 @@ from gpupools.findings import InputError, show
 MIB = 2**20
 MAX_DEPTH = 64
 
+_TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "timestamp")}
 
@@ -69,6 +70,8 @@ def _decode(data: bytes, name: str) -> str:
 
 def _syntax_error(failure: yaml.MarkedYAMLError, text: str, name: str) -> InputError:
     line = failure.problem_mark.line + 1 if failure.problem_mark else 1
+    if "nesting depth" in str(failure.problem):  # libyaml reads ahead, and may reach its own limit first
+        return InputError(_TOO_DEEP, f"{name}:{line}")
     source = "".join(text.splitlines()[line - 1 : line])
     if "\t" in source[: len(source) - len(source.lstrip())]:
         remedy = "Indent with spaces, not tabs."
@@ -105,7 +108,7 @@ class _Builder:
         if kind is yaml.ScalarEvent:
             value = self.scalar(event, path)
         elif len(path) >= MAX_DEPTH:
-            raise self.too_deep(event)
+            raise self.problem(event, _TOO_DEEP)
         else:
             self.size += 1
             value = self.mapping(path) if kind is yaml.MappingStartEvent else self.sequence(path)
@@ -123,7 +126,7 @@ class _Builder:
         if self.size > self.limit:
             raise self.problem(event, f"aliases expand past the limit of {self.limit // MIB} MiB. Use fewer.")
         if self.deepest > MAX_DEPTH:
-            raise self.too_deep(event)
+            raise self.problem(event, _TOO_DEEP)
         return value
 
     def scalar(self, event: Any, path: Steps) -> Any:
@@ -169,9 +172,6 @@ class _Builder:
         if self.with_lines:
             self.document.lines[path] = event.start_mark.line + 1
         return path
-
-    def too_deep(self, event: Any) -> InputError:
-        return self.problem(event, f"is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
 
     def problem(self, event: Any, message: str) -> InputError:
         return InputError(message, f"{self.name}:{event.start_mark.line + 1}")

@@ -26,8 +26,8 @@ def resolve(text: str) -> object:
     if timestamp := _timestamp(text):
         return timestamp
     digits = text.replace("_", "")
-    if integer := _INTEGER.fullmatch(digits):
-        return int(digits, 8 if integer["octal"] else 0)
+    if (integer := _INTEGER.fullmatch(digits)) and abs(whole := int(digits, 8 if integer["octal"] else 0)) < 2**64:
+        return whole
     if _FLOAT.fullmatch(digits) and abs(number := float(digits)) != float("inf"):
         return int(number) if number.is_integer() and abs(number) < 1e21 else number
     return text

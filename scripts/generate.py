@@ -1,0 +1,69 @@
+"""Writes the files that are generated from the settings. A test fails when one is stale."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from gpupools.config.cluster import ClusterSettings
+from gpupools.config.parse import models_in
+from gpupools.config.pool import PoolSettings
+from gpupools.config.values import Settings
+
+ROOT = Path(__file__).parents[1]
+
+
+def generated() -> dict[Path, str]:
+    settings = ROOT / "docs/settings.md"
+    return {settings: _fill(settings, cluster=_table(ClusterSettings), pool=_table(PoolSettings))}
+
+
+def _fill(page: Path, **parts: str) -> str:
+    pattern = r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)"
+    text = page.read_text(encoding="utf-8")
+    return re.sub(pattern, lambda match: match[1] + parts[match[2]] + match[3], text, flags=re.DOTALL)
+
+
+def _table(model: type[Settings]) -> str:
+    return "| Key | Default | Meaning |\n|---|---|---|\n" + "".join(_rows(model, ""))
+
+
+def _rows(model: type[Settings], prefix: str) -> Iterator[str]:
+    for key, name in model.keys().items():
+        field = model.model_fields[name]
+        inner = next(models_in(field.annotation), None)
+        meaning = " ".join(filter(None, [field.description, _choices(field)]))
+        if inner and not all(each.description for each in inner.model_fields.values()):
+            meaning, inner = f"{meaning} Keys: {', '.join(f'`{each}`' for each in inner.keys())}.", None  # noqa: SIM118
+        yield f"| `{prefix}{key}` | {_default(field)} | {meaning} |\n"
+        if inner:
+            yield from _rows(inner, f"{prefix}{key}{'[]' * (field.default == ())}.")
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if field.default_factory or field.default in (None, (), {}, ""):
+        return ""
+    return f"`{field.default if isinstance(field.default, str) else json.dumps(field.default)}`"
+
+
+def _choices(field: FieldInfo) -> str:
+    low, high = (next((getattr(m, name) for m in field.metadata if hasattr(m, name)), None) for name in ("ge", "le"))
+    if low is not None and high is not None:
+        return f"From {low} to {high}."
+    choices = ", ".join(f"`{choice}`" for choice in _literals(field.annotation))
+    return choices and f"One of {choices}."
+
+
+def _literals(annotation: object) -> Iterator[str]:
+    for argument in get_args(annotation):
+        yield from [argument] if get_origin(annotation) is Literal else _literals(argument)
+
+
+if __name__ == "__main__":
+    for path, content in generated().items():
+        path.write_text(content, encoding="utf-8")

@@ -1,0 +1,65 @@
+"""The three promises over random pool sets, judged on the resources that the program emits."""
+
+from hypothesis import given, settings
+
+from tests.support import random_stacks
+from tests.support.mocks import revealed, run_program
+from tests.support.nodes import lands_on, pools_of
+
+# What ARM refuses to change on a live pool.
+IMMUTABLE = (
+    *("vmSize", "gpuInstanceProfile", "gpuProfile", "availabilityZones", "maxPods", "osDiskSizeGB", "osDiskType"),
+    *("vnetSubnetID", "scaleSetPriority", "scaleSetEvictionPolicy", "spotMaxPrice", "kubeletConfig", "linuxOSConfig"),
+)
+
+
+def specs(run, kind):
+    found = [each.inputs["spec"] for each in run.all(kind) if "gpupools/pool-id" in str(each.inputs)]
+    return [spec.get("template", {}).get("spec", spec) for spec in found]
+
+
+def operator_values(run):
+    return [each.inputs["values"] for each in run.all("Release") if each.inputs["chart"] == "gpu-operator"]
+
+
+@settings(max_examples=40)
+@given(random_stacks.stacks())
+def test_gpu_decisions_are_per_pool_and_every_pod_has_its_place(stack):
+    run = run_program(stack)
+    pools = pools_of(run)
+    workers = [values["node-feature-discovery"]["worker"] for values in operator_values(run)]
+    for pool in pools:
+        plugins, drivers, nfd = (
+            sum(lands_on(spec, pool) for spec in group)
+            for group in (specs(run, "DaemonSet"), specs(run, "NVIDIADriver"), workers)
+        )
+        expected = {"device-plugin": (True, 1, 0, 0), "operator": (False, 0, 1, 1)}
+        stack_name = pool.labels.get("gpupools/gpu-stack")
+        assert (stack_name is not None) == (pool.size in random_stacks.NVIDIA)
+        assert (pool.host_driver, plugins, drivers, nfd) == expected.get(stack_name, (False, 0, 0, 0))
+    for spec in specs(run, "DaemonSet") + specs(run, "NVIDIADriver") + specs(run, "Job"):
+        assert sum(lands_on(spec, pool) for pool in pools) == 1
+    for values in operator_values(run):
+        nfd = values["node-feature-discovery"]
+        for spec in (values["operator"], nfd["master"], nfd["gc"]):
+            assert [pool.name for pool in pools if lands_on(spec, pool)] == ["system"]
+        assert all(lands_on(values["daemonsets"], pool) for pool in pools)
+    for name, needs in revealed(run.outputs["pools"]).items():
+        assert [pool.labels["gpupools/pool"] for pool in pools if lands_on(needs, pool)] == [name]
+
+
+@settings(max_examples=25)
+@given(random_stacks.stacks(), random_stacks.pools(), random_stacks.pools())
+def test_an_edit_is_previewed_as_what_azure_would_do(stack, old_pool, new_pool):
+    kept = {"vmSize": old_pool["vmSize"], **{key: old_pool.get(key) for key in ("gpuStack", "mig", "timeSlicing")}}
+    old, new = (
+        run_program({**stack, "gpupools:pools": {**stack["gpupools:pools"], "edited": pool}})
+        for pool in (old_pool, {**new_pool, **kept})
+    )
+    before, after = old.pool("edited").inputs, new.pool("edited").inputs
+    refused = any(before.get(key) != after.get(key) for key in IMMUTABLE)
+    assert refused == (before["agentPoolName"] != after["agentPoolName"])
+    untouched = [[(r.urn, r.inputs) for r in run.resources if "edited" not in r.name] for run in (old, new)]
+    assert [each for each in untouched[0] if "namespace" not in each[0]] == [
+        each for each in untouched[1] if "namespace" not in each[0]
+    ]

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+SHIPPED = sorted(path.name.split(".")[1] for path in (ROOT / "stacks").glob("Pulumi.*.yaml"))
+
+CPU = "Standard_D8ds_v5"
+T4 = "Standard_NC4as_T4_v3"
+A100 = "Standard_NC24ads_A100_v4"
+A10 = "Standard_NV36ads_A10_v5"
+MI300X = "Standard_ND96isr_MI300X_v5"
+
+SUBSCRIPTION = "/subscriptions/11111111-1111-1111-1111-111111111111"
+THEIRS = f"{SUBSCRIPTION}/resourceGroups/theirs/providers"
+SUBNET = f"{THEIRS}/Microsoft.Network/virtualNetworks/hub/subnets/nodes"
+EXISTING = f"{THEIRS}/Microsoft.ContainerService/managedClusters/old"
+REGISTRY = f"{THEIRS}/Microsoft.ContainerRegistry/registries/images"
+RESERVATION = f"{THEIRS}/Microsoft.Compute/capacityReservationGroups/held"
+PLACEMENT = f"{THEIRS}/Microsoft.Compute/proximityPlacementGroups/near"
+GROUP = "22222222-2222-2222-2222-222222222222"
+
+# The pool of case F4, as its reporter typed it.
+F4_POOL = {
+    "vmSize": T4,
+    "minCount": 1,
+    "maxCount": 1,
+    "taints": ["sku=gpu:NoSchedule"],
+    "labels": {"sku": "gpu"},
+    "osDiskType": "Ephemeral",
+    "tags": {"SkipGPUDriverInstall": "true"},
+}

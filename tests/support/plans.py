@@ -1,0 +1,34 @@
+"""The plan of a stack, and the command's answers."""
+
+import json
+
+from typer.testing import CliRunner
+
+from gpupools.cli.main import app
+from gpupools.config.stackfile import settings_from_config
+from gpupools.plan.cluster import review
+from tests.support.stacks import as_strings, config
+
+
+def reviewed(settings):
+    return review(settings_from_config(as_strings(settings)), "test")
+
+
+def plan(pools, **cluster):
+    result = reviewed(config(pools, **cluster))
+    assert result.plan, result.findings
+    return result.plan
+
+
+def findings(pools, severity, **cluster):
+    found = reviewed(config(pools, **cluster)).findings
+    return {finding.path: finding.message for finding in found if finding.severity == severity}
+
+
+def command(*arguments, **options):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False, **options)
+
+
+def json_command(*arguments, **options):
+    result = command(*arguments, "--json", **options)
+    return result.exit_code, json.loads(result.stdout)

@@ -1,0 +1,45 @@
+"""Random valid pool sets."""
+
+from hypothesis import strategies as st
+
+from tests.support import A10, A100, CPU, MI300X, T4
+from tests.support.stacks import config
+
+NVIDIA = [T4, "Standard_NC64as_T4_v3", A100, "Standard_ND96isr_H100_v5", "Standard_ND40rs_v2", A10]
+OTHERS = [CPU, "Standard_D4ps_v5", "Standard_E32-8s_v5", MI300X, "Standard_NM16ads_MA35D"]
+TAINTS = ["sku=gpu:NoSchedule", "team=ml:NoExecute", "soft:PreferNoSchedule", "a.example/b_c=d:NoSchedule"]
+
+
+@st.composite
+def pools(draw):
+    size = draw(st.sampled_from(NVIDIA + OTHERS))
+    optional = {
+        "spot": st.booleans(),
+        "gpuTaint": st.booleans(),
+        "zones": st.lists(st.sampled_from("123"), max_size=2),
+        "taints": st.lists(st.sampled_from(TAINTS), max_size=3),
+        "labels": st.dictionaries(st.sampled_from(["team", "a.example/x"]), st.sampled_from(["a", 1, True])),
+        "maxPods": st.sampled_from([30, 110]),
+    }
+    pool = {"vmSize": size, **draw(st.fixed_dictionaries({}, optional=optional))}
+    pool |= draw(st.sampled_from([{}, {"count": 0}, {"count": 3}, {"minCount": 0, "maxCount": 4}]))
+    if size in NVIDIA:
+        stacks = [None, "device-plugin", "none"] + ["operator"] * (size != A10)
+        pool["gpuStack"] = draw(st.sampled_from(stacks))
+        if pool["gpuStack"] in ("device-plugin", "operator"):
+            pool["timeSlicing"] = draw(st.sampled_from([None, 2, 8]))
+        if pool["gpuStack"] == "operator" and size == A100:
+            pool["mig"] = draw(st.sampled_from([None, "1g.10gb", "3g.40gb"]))
+    return pool
+
+
+names = st.sampled_from(["a", "b", "gpu", "training1", "training2", "inferencexl"])
+
+
+@st.composite
+def stacks(draw):
+    cluster = {
+        "gpuStack": draw(st.sampled_from(["device-plugin", "operator", "none"])),
+        "system": {"dedicated": draw(st.booleans())},
+    }
+    return config(draw(st.dictionaries(names, pools(), min_size=1, max_size=5)), **cluster)

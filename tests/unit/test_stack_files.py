@@ -1,0 +1,121 @@
+"""Stack files as people write them."""
+
+import json
+from itertools import pairwise
+
+import pytest
+
+from tests.support.plans import json_command
+
+CLEAN = """config:
+  azure-native:location: eastus2
+  gpupools:cluster: {kubernetesVersion: "1.36"}
+  gpupools:pools:
+    a: {vmSize: Standard_NC4as_T4_v3, count: 3, zones: ["1"], tags: {"on": "true", until: "2027-01-31"}}
+    b: {vmSize: Standard_NC4as_T4_v3, count: 3, spot: true}
+"""
+
+BLOCK = """---
+# Ours.
+encryptionsalt: v1:abc=:v1:def
+base: &t4
+  vmSize: nc4as_t4_v3   # any case
+  count: "3"
+config:
+  other:token:
+    secure: v1:c2VjcmV0
+  azure-native:location: East US 2
+  cluster:
+    kubernetesVersion: '1.36'
+    tags:
+  pools:
+    b:
+      spot: yes
+      <<: *t4
+    a:
+      <<: [*t4]
+      zones: 1
+      tags:
+        on: true
+        until: 2027-01-31
+...
+"""
+
+POOLS = {
+    "a": {"vmSize": "NC4as_T4_v3", "count": 3.0, "zones": [1], "tags": {"on": True, "until": "2027-01-31"}},
+    "b": {"vmSize": "NC4as_T4_v3", "count": 3, "spot": "true"},
+}
+AS_JSON = {"azure-native:location": "EastUS2", "cluster": {"kubernetesVersion": "v1.36"}, "pools": POOLS}
+
+SAME = {
+    "crlf": CLEAN.replace("\n", "\r\n").encode(),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "block": BLOCK.encode(),
+    "trailing-marker": (CLEAN + "---\n").encode(),
+    "json": json.dumps({"config": AS_JSON}, indent="\t").encode(),
+    "json-in-a-string": json.dumps({"config": {**AS_JSON, "pools": json.dumps(POOLS)}}).encode(),
+}
+
+BOMB = "a: &a [xxxxxxxx]\n" + "".join(f"{new}: &{new} [{f'*{old},' * 9}]\n" for old, new in pairwise("abcdefgh"))
+
+REFUSED = {
+    "tab": (CLEAN.replace("    b:", "\tb:"), 6, "spaces, not tabs"),
+    "unclosed": (CLEAN.replace('"1.36"}', '"1.36"'), 4, "from line 3 on"),
+    "duplicate": (CLEAN.replace("    b:", "    a:"), 6, 'duplicate key "a", first on line 5'),
+    "both-prefixes": (CLEAN + "  cluster: {}\n", 7, "set twice"),
+    "number": (CLEAN.replace('"1.36"', "1.30"), 3, "read as the number 1.3"),
+    "misspelt-section": (CLEAN + "  gpupools:workload: []\n", 7, 'Did you mean "workloads"'),
+    "misspelt-prefix": (CLEAN + "  gpupool:workloads: []\n", 7, 'Did you mean "gpupools"'),
+    "outside-config": (CLEAN + "gpupools:workloads: []\n", 7, "Indent it"),
+    "bare-location": (CLEAN + "  location: eastus\n", 7, "azure-native:location"),
+    "secret": (CLEAN.replace('"2027-01-31"', "{secure: AAAB}"), 5, "holds a secret"),
+    "two-documents": (CLEAN + "---\nconfig: {}\n", 8, "second YAML document"),
+    "empty": ("", 1, "has no settings"),
+    "conflict": (CLEAN + "<<<<<<< HEAD\na: 1\n=======\n", 8, "not valid YAML"),
+    "no-anchor": (CLEAN + "x: *nowhere\n", 7, "anchor"),
+    "recursive": (CLEAN + "x: &x [*x]\n", 7, "anchor"),
+    "template": (CLEAN + "x: {{ y }}\n", 7, "template"),
+    "control": (CLEAN + "x: \x01\n", 7, "control character"),
+    "latin-1": (CLEAN.encode() + b"# Z\xfcrich\n", 7, "UTF-8"),
+    "deep": ("a: " + "[" * 100_000, 1, "64 levels"),
+    "deep-by-alias": ("a: &a " + "[" * 40 + "]" * 40 + "\nb: " + "[" * 40 + "*a" + "]" * 40, 2, "64 levels"),
+    "alias-bomb": (BOMB, 7, "expand past the limit of 1 MiB"),
+}
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(content):
+        path = tmp_path / "Pulumi.x.yaml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return json_command("check", path)
+
+    return run
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_reads_as_the_clean_file(check, form):
+    status, clean = check(CLEAN)
+    assert (status, clean["pools"]["a"]["tags"]["until"]) == (0, "2027-01-31")
+    assert check(SAME[form]) == (0, clean)
+
+
+@pytest.mark.parametrize("form", REFUSED)
+def test_names_the_file_the_line_and_the_cause(check, form):
+    content, line, cause = REFUSED[form]
+    status, result = check(content)
+    (finding,) = result["findings"]
+    assert (status, result["pools"]) == (1, {})
+    assert f"Pulumi.x.yaml:{line}: " in finding["message"]
+    assert cause in finding["message"]
+
+
+def test_a_file_over_the_limit_is_refused(check):
+    assert "limit of 1 MiB" in check(CLEAN + "#" * 2**20)[1]["findings"][0]["message"]
+
+
+def test_a_number_that_pulumi_rewrites_is_pointed_out(check):
+    _, result = check(CLEAN.replace('"2027-01-31"', "0123"))
+    assert result["pools"]["a"]["tags"]["until"] == "83"
+    assert "reads 0123 as 83" in result["findings"][0]["message"]
