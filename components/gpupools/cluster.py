@@ -11,12 +11,14 @@ import pulumi_kubernetes as k8s
 
 from gpupools.azure.aks_cluster import AksCluster, ExistingAksCluster
 from gpupools.azure.host import Host
+from gpupools.azure.kubeadm_cluster import KubeadmCluster
 from gpupools.config.cluster import ClusterSettings
 from gpupools.config.parse import parse_settings
 from gpupools.config.pool import PoolSettings
 from gpupools.findings import Finding, errors_in
 from gpupools.kubernetes.device_plugin import DevicePlugin
 from gpupools.kubernetes.gpu_operator import GpuOperator
+from gpupools.kubernetes.self_managed import SelfManagedAddons
 from gpupools.kubernetes.smoke_test import SmokeTest
 from gpupools.plan import gpu_software
 from gpupools.plan.cluster import review
@@ -53,7 +55,7 @@ class GpuCluster(pulumi.ComponentResource):
             pulumi.log.warn(str(finding), self)
         self._prefix, self._plan = name, result.plan
 
-        kind = AksCluster if self._plan.system else ExistingAksCluster
+        kind = ExistingAksCluster if self._plan.system is None else AksCluster if self._plan.is_aks else KubeadmCluster
         self._host: Host = kind(name, self._plan, pulumi.ResourceOptions(parent=self))
         self.provider = k8s.Provider(
             f"{name}-kubernetes",
@@ -62,6 +64,8 @@ class GpuCluster(pulumi.ComponentResource):
             enable_config_map_mutable=True,
             opts=pulumi.ResourceOptions(parent=self, depends_on=self._host.ready),
         )
+        if isinstance(self._host, KubeadmCluster):
+            self._complete(self._host)
         for pool in self._plan.pools.values():
             self._add_pool(pool)
 
@@ -78,6 +82,18 @@ class GpuCluster(pulumi.ComponentResource):
             "resourceGroup": self.resource_group,
             "pools": self.pools,
         }
+
+    def _complete(self, host: KubeadmCluster) -> None:
+        addons = SelfManagedAddons(
+            self._prefix,
+            self._plan,
+            token_id=host.pki.token_id,
+            token_secret=host.pki.token_secret,
+            subscription_id=host.subscription_id,
+            client_id=host.client_id,
+            opts=self._inside,
+        )
+        host.grow(after=addons.needed_to_join)
 
     def _add_pool(self, pool: PoolPlan) -> None:
         # Software is named after the Azure pool and the pool depends on it, so it outlasts the pool's nodes.

@@ -8,7 +8,7 @@ RECOMMENDED_KUBERNETES = "1.36"
 
 # AKS's release calendar on 2026-12-25.
 AKS_OLDEST_LONG_TERM = (1, 32)
-AKS_LEAVING_STANDARD = (1, 34)
+AKS_OLDEST_STANDARD = (1, 35)
 AKS_NEWEST = (1, 37)
 
 DEVICE_PLUGIN_IMAGE = "nvcr.io/nvidia/k8s-device-plugin:v0.20.0"
@@ -17,8 +17,38 @@ SMOKE_TEST_IMAGE = "nvcr.io/nvidia/k8s/cuda-sample:vectoradd-cuda12.5.0-ubuntu22
 # The long-term branch, and the last that drives V100 and older GPUs.
 LONG_TERM_DRIVER = "580.173.02"
 
-OPERATOR_REPOSITORY = "https://helm.ngc.nvidia.com/nvidia"
-OPERATOR_VERSION = "v26.7.0"
+CONTAINER_TOOLKIT = "1.20.0-1"
+GRID_DRIVERS = {
+    "580": "https://download.microsoft.com/download/4efc1974-7b6f-431f-ab2d-b8d99bb8a512/NVIDIA-Linux-x86_64-580.178.04-grid-azure.run",
+    "595": "https://download.microsoft.com/download/a7cb6d36-3bbc-43d6-9e88-e0842e6f9ab9/NVIDIA-Linux-x86_64-595.91.07-grid-azure.run",
+}
+
+
+class Chart(NamedTuple):
+    name: str
+    version: str
+    repository: str
+
+
+_SIGS = "https://raw.githubusercontent.com/kubernetes-sigs"
+
+OPERATOR = Chart("gpu-operator", "v26.7.0", "https://helm.ngc.nvidia.com/nvidia")
+FLANNEL = Chart("flannel", "v0.28.9", "https://flannel-io.github.io/flannel/")
+CLOUD_PROVIDER = Chart("cloud-provider-azure", "1.36.0", f"{_SIGS}/cloud-provider-azure/master/helm/repo")
+DISK_CSI = Chart("azuredisk-csi-driver", "1.34.5", f"{_SIGS}/azuredisk-csi-driver/master/charts")
+AUTOSCALER = Chart("cluster-autoscaler", "9.59.0", "https://kubernetes.github.io/autoscaler")
+
+
+class ImageTags(NamedTuple):
+    cloud_provider: str
+    autoscaler: str
+
+
+# The Kubernetes minors that a self-managed cluster can run.
+SELF_MANAGED: dict[Version, ImageTags] = {
+    (1, 35): ImageTags("v1.35.9", "v1.35.2"),
+    (1, 36): ImageTags("v1.36.7", "v1.36.1"),
+}
 
 
 class OperatorRelease(NamedTuple):

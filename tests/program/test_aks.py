@@ -160,7 +160,11 @@ def test_an_existing_cluster_gets_only_pools_and_gpu_software(software, extra):
 
 @pytest.mark.parametrize(
     ("existing", "running", "words"),
-    [(EXISTING.replace("1111-", "9999-"), "1.36.1", "subscriptionId"), (EXISTING, "1.35.4", "newer than")],
+    [
+        (EXISTING.replace("1111-", "9999-"), "1.36.1", "subscriptionId"),
+        (EXISTING, "1.35.4", "newer than"),
+        (EXISTING, "1.40.0", "behind"),
+    ],
 )
 def test_the_wrong_existing_cluster_gets_no_pool(existing, running, words):
     run, settings = Run(), config({"g": {"vmSize": T4}}, existing=existing, installGpuSoftware=True)

@@ -67,6 +67,15 @@ def test_an_output_where_the_plan_needs_a_value_is_explained():
         run_program({}, main=main)
 
 
+def test_an_output_that_is_no_cluster_id_is_explained():
+    def main():
+        cluster = {**CLUSTER, "existing": pulumi.Output.from_input("old"), "installGpuSoftware": False}
+        gpupools.GpuCluster("a", location=None, cluster=cluster, pools={})
+
+    with pytest.raises(pulumi.RunError, match=r'cluster\.existing: "old" is not a resource ID'):
+        run_program({}, main=main)
+
+
 def test_the_sdk_check_catches_what_mocks_let_through():
     pool = run_program(shipped("dev")).pool("t4")
     pool.inputs |= {"gpuProfile": {"drivers": "None"}, "mode": "user", "maxCount": "2"}

@@ -49,7 +49,7 @@ def test_gpu_decisions_are_per_pool_and_every_pod_has_its_place(stack):
 
 
 @settings(max_examples=25)
-@given(random_stacks.stacks(), random_stacks.pools(), random_stacks.pools())
+@given(random_stacks.stacks(["aks"]), random_stacks.pools(), random_stacks.pools())
 def test_an_edit_is_previewed_as_what_azure_would_do(stack, old_pool, new_pool):
     kept = {"vmSize": old_pool["vmSize"], **{key: old_pool.get(key) for key in ("gpuStack", "mig", "timeSlicing")}}
     old, new = (

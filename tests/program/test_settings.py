@@ -1,5 +1,8 @@
 """Every setting changes some output, and every input fits the SDK's own types."""
 
+import json
+from functools import cache
+
 import pytest
 
 from gpupools.config.cluster import ClusterSettings
@@ -7,7 +10,7 @@ from gpupools.config.node import KubeletConfig, Sysctls
 from gpupools.config.parse import models_in
 from gpupools.config.pool import PoolSettings
 from tests.support import SHIPPED, T4, sdk_types
-from tests.support.edits import AKS, EDITS, ELSEWHERE
+from tests.support.edits import BASES, CASES, EDITS, ELSEWHERE
 from tests.support.mocks import run_program
 from tests.support.stacks import config, shipped
 
@@ -31,13 +34,18 @@ def type_problems(run):
 
 
 def test_every_setting_has_an_edit():
-    edited = {edit.path for edit in EDITS} | ELSEWHERE
+    edited = {edit.path for edit in EDITS} - {"cluster.access"} | ELSEWHERE
     assert [*unedited(ClusterSettings, "cluster", edited), *unedited(PoolSettings, "pool", edited)] == []
 
 
-@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit.path)
-def test_each_setting_changes_some_output(edit):
-    before, after = map(run_program, edit.stacks(AKS))
+@cache
+def run_once(settings):
+    return run_program(json.loads(settings))
+
+
+@pytest.mark.parametrize(("kind", "edit"), CASES, ids=lambda each: getattr(each, "path", each))
+def test_each_setting_changes_some_output(kind, edit):
+    before, after = (run_once(json.dumps(each)) for each in edit.stacks(BASES[kind]))
     assert observed(before) != observed(after)
     assert type_problems(after) == []
 

@@ -17,6 +17,7 @@ from pulumi.runtime.mocks import MockMonitor
 from tests.support import ROOT, SUBSCRIPTION, THEIRS
 from tests.support.stacks import as_strings
 
+TOKEN_SECRET = "0123456789secret"
 KUBECONFIG = """
 apiVersion: v1
 kind: Config
@@ -30,11 +31,14 @@ users:
              --client-id, 80faf920, --tenant-id, t, --login, devicecode]
 """
 
-_OWN_NAME = ("agentPoolName", "subnetName", "virtualNetworkName", "resourceName", "resourceGroupName")
+_OWN_NAME = ("vmName", "agentPoolName", "subnetName", "virtualNetworkName", "resourceName", "resourceGroupName")
 _COMPUTED = {
     "UserAssignedIdentity": {"principalId": "identity-principal", "clientId": "identity-client"},
     "ManagedCluster": {"identityProfile": {"kubeletidentity": {"objectId": "kubelet-principal"}}},
     "PublicIPAddress": {"ipAddress": "203.0.113.7"},
+    "LoadBalancer": {"frontendIPConfigurations": [{"privateIPAddress": "10.0.255.250"}]},
+    "NetworkInterface": {"ipConfigurations": [{"privateIPAddress": "10.9.0.4"}]},
+    "CertRequest": {"certRequestPem": "REQUEST"},
 }
 
 
@@ -65,7 +69,8 @@ class Run:
         return found
 
     def pool(self, name):
-        (found,) = [each for each in self.all("AgentPool") if each.name == f"gpupools-{name}"]
+        pools = self.all("AgentPool") + self.all("VirtualMachineScaleSet")
+        (found,) = [each for each in pools if each.name == f"gpupools-{name}"]
         return found
 
     def needs(self, resource):
@@ -94,6 +99,19 @@ def revealed(value):
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def _secret(value):
+    return {rpc._special_sig_key: rpc._special_secret_sig, "value": value}
+
+
+def _generated(kind, args):
+    if kind == "PrivateKey":
+        pem = f"-----BEGIN RSA PRIVATE KEY-----\n{args.name}\n-----END RSA PRIVATE KEY-----\n"
+        return {"privateKeyPem": _secret(pem), "publicKeyPem": "PUBLIC", "publicKeyOpenssh": "ssh-rsa PUBLIC"}
+    if kind == "RandomPassword":
+        return {"result": _secret("abcdef" if args.inputs["length"] == 6 else TOKEN_SECRET)}
+    return {"certPem": f"CERTIFICATE {args.name}\n"} if kind.endswith("Cert") else {}
+
+
 class Azure(pulumi.runtime.Mocks):
     def __init__(self, unknowns=False, running="1.36.2"):
         self.unknowns, self.running = unknowns, running
@@ -103,7 +121,12 @@ class Azure(pulumi.runtime.Mocks):
             return None, {}
         kind = args.typ.rpartition(":")[2]
         name = next((args.inputs[key] for key in _OWN_NAME if key in args.inputs), args.name)
-        return f"{SUBSCRIPTION}/{kind}/{args.name}", {"name": name, **args.inputs, **_COMPUTED.get(kind, {})}
+        return f"{SUBSCRIPTION}/{kind}/{args.name}", {
+            "name": name,
+            **args.inputs,
+            **_COMPUTED.get(kind, {}),
+            **_generated(kind, args),
+        }
 
     def call(self, args):
         if args.token.endswith(":getClientConfig"):

@@ -1,6 +1,10 @@
 """Nodes as Azure would make them from the program's resources. Imports no product code."""
 
+import base64
+import shlex
 from dataclasses import dataclass
+
+import yaml
 
 from tests.support.mocks import revealed
 
@@ -20,9 +24,51 @@ def parse_taint(text):
     return {"key": key, "value": value, "effect": effect}
 
 
+def cloud_config(resource):
+    inputs = revealed(resource.inputs)
+    return base64.b64decode(inputs.get("virtualMachineProfile", inputs)["osProfile"]["customData"]).decode()
+
+
+def files_in(custom_data):
+    return {file["path"]: file["content"] for file in yaml.safe_load(custom_data)["write_files"]}
+
+
+def extension_script(resource):
+    inputs = revealed(resource.inputs)
+    if "virtualMachineProfile" in inputs:
+        (inputs,) = inputs["virtualMachineProfile"]["extensionProfile"]["extensions"]
+    return base64.b64decode(inputs["protectedSettings"]["script"]).decode()
+
+
+def variable(script, name):
+    """A quoted variable from the top of a script."""
+    lexer = shlex.shlex(script[script.index(f"\n{name}=") :], posix=True)
+    lexer.whitespace_split = True
+    return lexer.get_token().partition("=")[2]
+
+
 def pools_of(run):
+    if run.all("VirtualMachine"):
+        first = run.one("VirtualMachine", "-0")
+        joining = variable(extension_script(run.one("VirtualMachineExtension", "-0")), "KUBEADM_JOIN")
+        system = _joined_pool("system", first.inputs["hardwareProfile"]["vmSize"], joining, cloud_config(first))
+        system.labels["node-role.kubernetes.io/control-plane"] = ""  # kubeadm's own mark
+        return [system, *map(_scale_set_pool, run.all("VirtualMachineScaleSet"))]
     inline = [profile for cluster in run.all("ManagedCluster") for profile in cluster.inputs["agentPoolProfiles"]]
     return [_aks_pool(revealed(each)) for each in [*inline, *(pool.inputs for pool in run.all("AgentPool"))]]
+
+
+def _scale_set_pool(resource):
+    custom_data = cloud_config(resource)
+    joining = files_in(custom_data)["/etc/gpupools/kubeadm-join.yaml"]
+    return _joined_pool(resource.inputs["vmScaleSetName"], resource.inputs["sku"]["name"], joining, custom_data)
+
+
+def _joined_pool(name, size, join_config, custom_data):
+    registration = yaml.safe_load(join_config)["nodeRegistration"]
+    flags = {flag["name"]: flag["value"] for flag in registration["kubeletExtraArgs"]}
+    labels = {"kubernetes.io/os": "linux", **dict(pair.split("=") for pair in flags["node-labels"].split(","))}
+    return Pool(name, size, labels, registration["taints"], "install_driver" in custom_data)
 
 
 def _aks_pool(inputs):

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from tests.support import A10, A100, CPU, MI300X, T4
-from tests.support.stacks import config
+from tests.support.stacks import config, vmss
 
 NVIDIA = [T4, "Standard_NC64as_T4_v3", A100, "Standard_ND96isr_H100_v5", "Standard_ND40rs_v2", A10]
 OTHERS = [CPU, "Standard_D4ps_v5", "Standard_E32-8s_v5", MI300X, "Standard_NM16ads_MA35D"]
@@ -16,7 +16,7 @@ def pools(draw):
     optional = {
         "spot": st.booleans(),
         "gpuTaint": st.booleans(),
-        "zones": st.lists(st.sampled_from("123"), max_size=2),
+        "zones": st.lists(st.sampled_from("123"), max_size=1 if "isr" in size or "rs_" in size else 2),
         "taints": st.lists(st.sampled_from(TAINTS), max_size=3),
         "labels": st.dictionaries(st.sampled_from(["team", "a.example/x"]), st.sampled_from(["a", 1, True])),
         "maxPods": st.sampled_from([30, 110]),
@@ -37,9 +37,10 @@ names = st.sampled_from(["a", "b", "gpu", "training1", "training2", "inferencexl
 
 
 @st.composite
-def stacks(draw):
+def stacks(draw, kinds=("aks", "vmss")):
     cluster = {
         "gpuStack": draw(st.sampled_from(["device-plugin", "operator", "none"])),
         "system": {"dedicated": draw(st.booleans())},
     }
-    return config(draw(st.dictionaries(names, pools(), min_size=1, max_size=5)), **cluster)
+    make = {"aks": config, "vmss": vmss}[draw(st.sampled_from(kinds))]
+    return make(draw(st.dictionaries(names, pools(), min_size=1, max_size=5)), **cluster)

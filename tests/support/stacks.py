@@ -6,6 +6,8 @@ import yaml
 
 from tests.support import ROOT
 
+VMSS = {"kind": "vmss", "access": {"authorizedIpRanges": ["192.0.2.0/24"]}}
+
 
 def config(pools, **cluster):
     return {
@@ -13,6 +15,10 @@ def config(pools, **cluster):
         "gpupools:cluster": {"kubernetesVersion": "1.36", **cluster},
         "gpupools:pools": pools,
     }
+
+
+def vmss(pools, **cluster):
+    return config(pools, **{**VMSS, **cluster})
 
 
 def shipped(name):

@@ -70,6 +70,19 @@ def test_operator_values_merge_over_ours_and_reach_each_driver():
     assert operator.nvidia_driver(planned.pools["p"], planned.settings)["spec"]["repository"] == "mirror.example"
 
 
+def test_a_driver_upgrade_policy_reaches_each_driver():
+    values = {"driver": {"upgradePolicy": {"autoUpgrade": False, "gpuPodDeletion": {"force": True}}}}
+    planned = plan({"p": {"vmSize": T4}}, gpuStack="operator", operator={"values": values})
+    policy = operator.nvidia_driver(planned.pools["p"], planned.settings)["spec"]["upgradePolicy"]
+    assert policy == {"autoUpgrade": False, "podDeletion": {"force": True}}
+
+
+def test_a_precompiled_driver_takes_a_branch():
+    cluster = {"gpuStack": "operator", "operator": {"values": {"driver": {"usePrecompiled": True}}}}
+    assert "not a branch" in findings({"p": {"vmSize": T4}}, "error", **cluster)["pools.p.driverVersion"]
+    assert pool({"vmSize": T4, "driverVersion": 580}, **cluster).driver_version == "580"
+
+
 def test_every_size_on_offer_plans_or_is_refused_for_a_reason():
     for size in catalog.gpu_sizes():
         refused = findings({"p": {"vmSize": size.size}}, "error")

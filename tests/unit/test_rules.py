@@ -56,6 +56,10 @@ REFUSED_POOLS = [
         "linuxOsConfig.sysctls.vm.swappiness",
         '"vmSwappiness"',
     ),
+    ({"vmSize": "T4"}, "vmSize", T4),
+    ({"vmSize": "Standard-NC4as-T4-v3"}, "vmSize", T4),
+    ({"vmSize": MI300X, "osSku": "AzureLinux"}, "osSku", "Ubuntu"),
+    ({**OPERATOR, "driverVersion": "580.173"}, "driverVersion", "full version"),
     # C5, C6, C9, C10
     ({"vmSize": A10, "gpuStack": "operator"}, "gpuStack", "GRID driver"),
     ({"vmSize": A10, "tags": {"skipgpudriverinstall": "TRUE"}}, "gpuStack", "remove the tag"),
@@ -100,7 +104,7 @@ REFUSED_CLUSTERS = [
     ({"kubernetesVersion": 1.3}, "kubernetesVersion", "in quotes"),
     ({"kubernetesVersion": None}, "kubernetesVersion", "is required"),
     ({"kubernetesVersion": "1.30"}, "kubernetesVersion", "no longer"),
-    ({"kubernetesVersion": "1.33"}, "kubernetesVersion", "tier: Premium"),
+    ({"kubernetesVersion": "1.34"}, "kubernetesVersion", "tier: Premium"),
     ({"name": "-x"}, "name", "63"),
     ({"gpuStack": "operater"}, "gpuStack", 'Did you mean "operator"'),
     ({"system": {"vmSize": T4}}, "system.vmSize", "accelerator"),
@@ -140,6 +144,11 @@ REFUSED_VALUES = [
     ({"toolkit": {"env": None}}, "toolkit.env"),
     ({"daemonsets": None}, "daemonsets.tolerations"),
     ({"daemonsets": {"tolerations": []}}, "daemonsets.tolerations"),
+    ({"driver": {"manager": {"repository": "mirror.example"}}}, "driver.manager"),
+    (
+        {"node-feature-discovery": {"topologyUpdater": {"enable": True}}},
+        "node-feature-discovery.topologyUpdater.enable",
+    ),
     ({"mig": {"strategy": "mixed"}}, "mig.strategy"),
     ({"operator": {"nodeSelector": {"a": "b"}}}, "operator.nodeSelector"),
     ({"operator": {"runtimeClass": "other"}}, "operator.runtimeClass"),
@@ -150,6 +159,7 @@ REFUSED_VALUES = [
 
 WARNED_POOLS = [
     ({"vmSize": T4, "minCount": 0, "maxCount": 2, "timeSlicing": 4}, "timeSlicing", "physical GPUs"),  # C8
+    ({"vmSize": T4, "kubernetesVersion": "1.33"}, "kubernetesVersion", "long-term"),
     ({"vmSize": "Standard_D9zz_v9"}, "vmSize", "CPU size"),
     ({"vmSize": "ND96isr_H100_v5"}, "vmSize", "Network Operator"),
     ({"vmSize": "ND96is_MI300X_v5"}, "vmSize", "AMD's GPU Operator"),

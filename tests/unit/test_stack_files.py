@@ -66,7 +66,7 @@ REFUSED = {
     "both-prefixes": (CLEAN + "  cluster: {}\n", 7, "set twice"),
     "number": (CLEAN.replace('"1.36"', "1.30"), 3, "read as the number 1.3"),
     "misspelt-section": (CLEAN + "  gpupools:workload: []\n", 7, 'Did you mean "workloads"'),
-    "misspelt-prefix": (CLEAN + "  gpupool:workloads: []\n", 7, 'Did you mean "gpupools"'),
+    "misspelt-prefix": (CLEAN + "  gpupool:workloads: []\n", 7, 'Did you mean "gpupools:workloads"'),
     "outside-config": (CLEAN + "gpupools:workloads: []\n", 7, "Indent it"),
     "bare-location": (CLEAN + "  location: eastus\n", 7, "azure-native:location"),
     "secret": (CLEAN.replace('"2027-01-31"', "{secure: AAAB}"), 5, "holds a secret"),

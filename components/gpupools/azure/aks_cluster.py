@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import pulumi
-from pulumi_azure_native import authorization, containerservice, managedidentity, resources
+from pulumi_azure_native import authorization, containerservice
+from pydantic import TypeAdapter, ValidationError
 
 from gpupools import versions
 from gpupools.azure import aks_profiles
 from gpupools.azure.aks_access import user_kubeconfig
 from gpupools.azure.aks_pool import AksPool
+from gpupools.azure.group import Group, Identity
 from gpupools.azure.host import Host
 from gpupools.azure.mock_safe import with_untyped_identity
 from gpupools.azure.network import Network
 from gpupools.azure.roles import Role, grant, scope_name
+from gpupools.config.cluster import ClusterId
 from gpupools.plan.cluster import dns_label
 from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.network import vnet_of
@@ -22,23 +25,9 @@ class AksCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpupools:index:AksCluster", name, None, opts)
         self._prefix, self._plan = name, plan
-        self._grants: dict[str, pulumi.Resource] = {}
-        group = resources.ResourceGroup(
-            f"{name}-rg",
-            resource_group_name=plan.resource_group,
-            location=plan.location,
-            tags=plan.settings.tags,
-            opts=pulumi.ResourceOptions(parent=self),
-        )
+        self._group = group = Group(name, plan, pulumi.ResourceOptions(parent=self))
         self.resource_group = group.name
-        self._identity = managedidentity.UserAssignedIdentity(
-            f"{name}-identity",
-            resource_name_=f"{plan.name}-identity",
-            resource_group_name=group.name,
-            location=plan.location,
-            tags=plan.settings.tags,
-            opts=pulumi.ResourceOptions(parent=self),
-        )
+        self._identity = Identity(name, plan, group, self)
         self._subnet_id, network_grant, egress_ip = self._network()
         # On the group and ahead of the cluster, so the five minutes it takes to apply pass during creation.
         deployer = authorization.get_client_config_output(opts=pulumi.InvokeOutputOptions(parent=self)).object_id
@@ -51,15 +40,8 @@ class AksCluster(Host):
         self.register_outputs({"clusterName": self.cluster_name})
 
     def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource:
-        settings = pool.settings
-        scopes = [
-            (Role.NETWORK_CONTRIBUTOR, self._needs_grant(settings.subnet_id)),
-            (Role.CONTRIBUTOR, settings.capacity_reservation_group_id),
-            (Role.CONTRIBUTOR, settings.proximity_placement_group_id),
-        ]
-        grants = [self._shared_grant(role, scope) for role, scope in scopes if scope]
-        opts = opts.merge(pulumi.ResourceOptions(depends_on=[*self.ready, *grants]))
-        return AksPool(name, pool, self, settings.subnet_id or self._subnet_id, opts).resource
+        after = pulumi.ResourceOptions(depends_on=[*self.ready, *self._identity.grants_for(pool)])
+        return AksPool(name, pool, self, pool.settings.subnet_id or self._subnet_id, opts.merge(after)).resource
 
     def _network(self) -> tuple[pulumi.Input[str], pulumi.Resource, pulumi.Output[str | None] | None]:
         settings, name = self._plan.settings, self._prefix
@@ -67,26 +49,13 @@ class AksCluster(Host):
         scope: pulumi.Input[str]
         egress_ip = None
         if subnet_id is None:
-            network = Network(name, self._plan, self.resource_group, pulumi.ResourceOptions(parent=self))
+            network = Network(name, self._plan, self._group, pulumi.ResourceOptions(parent=self))
             subnet_id, scope, egress_ip = network.nodes.id, network.vnet.id, network.egress_ip
         elif settings.access.private:  # AKS links its private DNS zone to the whole VNet
             scope = pulumi.Output.from_input(subnet_id).apply(vnet_of)
         else:
             scope = subnet_id
-        return subnet_id, self._grant(name, Role.NETWORK_CONTRIBUTOR, scope), egress_ip
-
-    def _needs_grant(self, subnet_id: str | None) -> str | None:
-        home = self._subnet_id
-        return None if subnet_id and isinstance(home, str) and subnet_id.lower() == home.lower() else subnet_id
-
-    def _shared_grant(self, role: Role, scope: str) -> pulumi.Resource:
-        name = scope_name(self._prefix, scope)
-        if name not in self._grants:
-            self._grants[name] = self._grant(name, role, scope)
-        return self._grants[name]
-
-    def _grant(self, name: str, role: Role, scope: pulumi.Input[str]) -> pulumi.Resource:
-        return grant(name, role, scope, self._identity.principal_id, principal=self._identity, parent=self)
+        return subnet_id, self._identity.grant(name, Role.NETWORK_CONTRIBUTOR, scope), egress_ip
 
     def _cluster(
         self, egress_ip: pulumi.Output[str | None] | None, depends_on: list[pulumi.Resource]
@@ -96,8 +65,6 @@ class AksCluster(Host):
         return with_untyped_identity(containerservice.ManagedCluster)(
             f"{self._prefix}-aks",
             resource_name_=plan.name,
-            resource_group_name=self.resource_group,
-            location=plan.location,
             dns_prefix=dns_label(plan.name, 54),
             node_resource_group=f"{dns_label(plan.name, 57)}-nodes",  # it becomes a label value
             kubernetes_version=settings.kubernetes_version,
@@ -105,7 +72,7 @@ class AksCluster(Host):
             support_plan="AKSLongTermSupport" if settings.tier == "Premium" else "KubernetesOfficial",
             identity=containerservice.ManagedClusterIdentityArgs(
                 type=containerservice.ResourceIdentityType.USER_ASSIGNED,
-                user_assigned_identities=[self._identity.id],
+                user_assigned_identities=[self._identity.resource.id],
             ),
             enable_rbac=True,
             disable_local_accounts=True,
@@ -124,7 +91,7 @@ class AksCluster(Host):
             network_profile=aks_profiles.network(plan),
             auto_scaler_profile=aks_profiles.autoscaler(settings.autoscaler),
             agent_pool_profiles=[aks_profiles.system_pool(plan.system, self._subnet_id)],
-            tags=settings.tags,
+            **self._group.common,
             opts=pulumi.ResourceOptions(
                 parent=self,
                 depends_on=depends_on,
@@ -161,7 +128,7 @@ class AksCluster(Host):
 class ExistingAksCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpupools:index:ExistingAksCluster", name, None, opts)
-        given = pulumi.Output.from_input(plan.settings.existing or "")
+        given = pulumi.Output.from_input(plan.settings.existing or "").apply(_cluster_id)
         live = containerservice.get_managed_cluster_output(
             resource_group_name=given.apply(lambda id_: id_.split("/")[4]),
             resource_name=given.apply(lambda id_: id_.split("/")[8]),
@@ -180,6 +147,14 @@ class ExistingAksCluster(Host):
         return AksPool(name, pool, self, pool.settings.subnet_id, opts).resource
 
 
+def _cluster_id(given: str) -> str:
+    """An Output's value escaped the settings' own check."""
+    try:
+        return TypeAdapter(ClusterId).validate_python(given)
+    except ValidationError as failure:
+        raise pulumi.RunError(f"cluster.existing: {failure.errors()[0]['msg'].removeprefix('Value error, ')}") from None
+
+
 def _checked(given: str, live: containerservice.GetManagedClusterResult, plan: ClusterPlan) -> str:
     if live.id and live.id.lower() != given.lower():
         raise pulumi.RunError(
@@ -192,5 +167,10 @@ def _checked(given: str, live: containerservice.GetManagedClusterResult, plan: C
             raise pulumi.RunError(
                 f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is newer '
                 f"than the control plane's {running}. Upgrade the cluster first, or write its version."
+            )
+        if running and versions.minor(pool.kubernetes_version)[1] < versions.minor(running)[1] - 3:
+            raise pulumi.RunError(
+                f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is over 3 '
+                f"minors behind the control plane's {running}. Write its version."
             )
     return given

@@ -7,7 +7,7 @@ from typing import Any
 import pulumi
 from pulumi_azure_native import containerservice
 
-from gpupools.azure.host import Host
+from gpupools.azure.host import Host, pool_options
 from gpupools.plan.model import PoolPlan
 from gpupools.plan.naming import stated_values
 
@@ -49,15 +49,7 @@ class AksPool(pulumi.ComponentResource):
             **_priority(pool),
             **_gpu(pool),
             **_node_config(pool),
-            opts=opts.merge(
-                pulumi.ResourceOptions(
-                    parent=self,
-                    protect=settings.protect or None,
-                    deleted_with=cluster.owner,
-                    # Stated either way: for a named resource the provider would always delete first.
-                    delete_before_replace=settings.replace == "delete-first",
-                )
-            ),
+            opts=pool_options(pool, self, cluster.owner, opts),
         )
         self.register_outputs({})
 

@@ -19,3 +19,17 @@ class Host(pulumi.ComponentResource, ABC):
 
     @abstractmethod
     def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource: ...
+
+
+def pool_options(
+    pool: PoolPlan, parent: pulumi.Resource, owner: pulumi.Resource | None, opts: pulumi.ResourceOptions
+) -> pulumi.ResourceOptions:
+    return opts.merge(
+        pulumi.ResourceOptions(
+            parent=parent,
+            protect=pool.settings.protect or None,
+            deleted_with=owner,
+            # Stated either way: for a named resource the provider would always delete first.
+            delete_before_replace=pool.settings.replace == "delete-first",
+        )
+    )

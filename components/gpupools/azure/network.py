@@ -5,60 +5,66 @@ from __future__ import annotations
 import pulumi
 from pulumi_azure_native import network
 
+from gpupools.azure.group import Group
 from gpupools.plan.model import ClusterPlan
+from gpupools.plan.vmss.machines import CONTROL_PLANE, NODES
 
 
 class Network(pulumi.ComponentResource):
-    def __init__(
-        self, name: str, plan: ClusterPlan, resource_group: pulumi.Input[str], opts: pulumi.ResourceOptions
-    ) -> None:
+    def __init__(self, name: str, plan: ClusterPlan, group: Group, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpupools:index:Network", name, None, opts)
-        self._prefix, self._plan, self._resource_group = name, plan, resource_group
+        self._prefix, self._group = name, group
         self.egress_ip: pulumi.Output[str | None] | None = None
-        nat = self._nat_gateway() if plan.settings.network.outbound_type == "userAssignedNATGateway" else None
+        self._nat = self._nat_gateway(plan) if plan.network.nat_gateway else None
         # Without `subnets`, the provider keeps the ones that are declared apart.
         self.vnet = network.VirtualNetwork(
             f"{name}-vnet",
-            virtual_network_name=f"{plan.name[:59]}-vnet",
-            resource_group_name=resource_group,
-            location=plan.location,
+            virtual_network_name=plan.vnet_name,
             address_space=network.AddressSpaceArgs(address_prefixes=[plan.network.vnet_cidr]),
-            tags=plan.settings.tags,
+            **group.common,
             opts=pulumi.ResourceOptions(parent=self),
         )
-        self.nodes = network.Subnet(
-            f"{name}-nodes",
-            subnet_name="nodes",
-            virtual_network_name=self.vnet.name,
-            resource_group_name=resource_group,
-            address_prefix=plan.network.subnet_cidr,
-            default_outbound_access=False,
-            nat_gateway=nat,
-            opts=pulumi.ResourceOptions(parent=self),
-        )
+        self.nodes = self.control_plane = self._subnet(NODES, plan.network.subnet_cidr, after=self.vnet)
+        if not plan.is_aks:
+            # A VNet takes one write at a time.
+            self.control_plane = self._subnet(CONTROL_PLANE, plan.network.control_plane_cidr, after=self.nodes)
         self.register_outputs({})
 
-    def _nat_gateway(self) -> network.SubResourceArgs:
-        plan = self._plan
-        address = network.PublicIPAddress(
-            f"{self._prefix}-egress",
-            public_ip_address_name=f"{plan.name}-egress",
-            resource_group_name=self._resource_group,
-            location=plan.location,
-            sku=network.PublicIPAddressSkuArgs(name="Standard"),
-            public_ip_allocation_method="Static",
-            tags=plan.settings.tags,
-            opts=pulumi.ResourceOptions(parent=self),
+    def _subnet(self, name: str, cidr: str, after: pulumi.Resource) -> network.Subnet:
+        return network.Subnet(
+            f"{self._prefix}-{name}",
+            subnet_name=name,
+            virtual_network_name=self.vnet.name,
+            resource_group_name=self._group.name,
+            address_prefix=cidr,
+            default_outbound_access=False,
+            nat_gateway=self._nat,
+            opts=pulumi.ResourceOptions(parent=self, depends_on=[after]),
         )
+
+    def _nat_gateway(self, plan: ClusterPlan) -> network.SubResourceArgs:
+        address = public_address(f"{self._prefix}-egress", f"{plan.name}-egress", self._group, self)
         self.egress_ip = address.ip_address
         gateway = network.NatGateway(
             f"{self._prefix}-nat",
             nat_gateway_name=f"{plan.name}-nat",
-            resource_group_name=self._resource_group,
-            location=plan.location,
             sku=network.NatGatewaySkuArgs(name="Standard"),
             public_ip_addresses=[network.SubResourceArgs(id=address.id)],
-            tags=plan.settings.tags,
+            **self._group.common,
             opts=pulumi.ResourceOptions(parent=self),
         )
         return network.SubResourceArgs(id=gateway.id)
+
+
+def public_address(
+    name: str, azure_name: str, group: Group, parent: pulumi.Resource, zones: tuple[str, ...] = ()
+) -> network.PublicIPAddress:
+    return network.PublicIPAddress(
+        name,
+        public_ip_address_name=azure_name,
+        sku=network.PublicIPAddressSkuArgs(name="Standard"),
+        public_ip_allocation_method="Static",
+        zones=zones or None,
+        **group.common,
+        opts=pulumi.ResourceOptions(parent=parent),
+    )

@@ -15,6 +15,7 @@ class Role(Enum):
     AKS_CLUSTER_ADMIN = "b1ff04bb-8a4e-4dc4-8eb5-8693973ce19b"
     CONTRIBUTOR = "b24988ac-6180-42a0-ab88-20f7382dd24c"
     NETWORK_CONTRIBUTOR = "4d97b98b-1d4f-4787-a291-c67834d212e7"
+    VM_CONTRIBUTOR = "9980e02c-c2be-4d73-94e8-173b1dc7cf3c"
 
 
 def grant(

@@ -1,10 +1,13 @@
 """`gpupools check` and `gpupools preview`."""
 
-from typing import Any
+from typing import Annotated, Any, NoReturn
 
-from gpupools.cli.common import JsonOption, StackArgument, check_stack, finish
+import typer
+
+from gpupools.cli.common import CheckedStack, JsonOption, StackArgument, check_stack, find_pool, finish, wrong_usage
 from gpupools.plan.model import ClusterPlan
 from gpupools.plan.summary import describe
+from gpupools.plan.vmss.custom_data import custom_data
 
 
 def check(stack: StackArgument, as_json: JsonOption = False) -> None:
@@ -13,9 +16,17 @@ def check(stack: StackArgument, as_json: JsonOption = False) -> None:
     finish(_document(checked.plan), checked.findings, as_json, lambda: _show(checked.plan))
 
 
-def preview(stack: StackArgument, as_json: JsonOption = False) -> None:
+def preview(
+    stack: StackArgument,
+    as_json: JsonOption = False,
+    pool: Annotated[
+        str | None, typer.Option("--custom-data", metavar="POOL", help="Print this scale set's custom data instead.")
+    ] = None,
+) -> None:
     """Run the program offline, and show its pools, add-ons and resources."""
     checked = check_stack(stack, as_json)
+    if pool is not None and checked.plan:
+        _print_custom_data(checked, checked.plan, pool, as_json)
     resources = []
     if checked.file and checked.plan:
         from gpupools.cli.offline import resources_of
@@ -23,6 +34,13 @@ def preview(stack: StackArgument, as_json: JsonOption = False) -> None:
         resources = resources_of(checked.file)
     document = {**_document(checked.plan), "offline": True, "resources": resources}
     finish(document, checked.findings, as_json, lambda: _show(checked.plan, resources))
+
+
+def _print_custom_data(checked: CheckedStack, plan: ClusterPlan, name: str, as_json: bool) -> NoReturn:
+    if plan.is_aks:
+        wrong_usage("--custom-data", "AKS pools have no custom data; it needs cluster.kind: vmss.", as_json)
+    text = custom_data(find_pool(plan, name, "--custom-data", as_json))
+    finish({"customData": text}, checked.findings, as_json, text=text)
 
 
 def _document(plan: ClusterPlan | None) -> dict[str, Any]:

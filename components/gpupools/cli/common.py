@@ -1,21 +1,21 @@
 """What the commands share: reading a stack, and ending with the right status."""
 
 import json
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 from gpupools.config.stackfile import StackFile, read_stack_file, settings_from_config, stack_path
-from gpupools.findings import Finding, InputError, errors_in
+from gpupools.findings import Finding, InputError, error, errors_in, show
 from gpupools.plan.cluster import review
-from gpupools.plan.model import ClusterPlan
+from gpupools.plan.model import ClusterPlan, PoolPlan
 
 StackArgument = Annotated[str, typer.Argument(metavar="STACK", help="A stack's name, or the path of its file.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
-
-WRONG_USAGE = 2
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def check_stack(stack: str, as_json: bool) -> CheckedStack:
     try:
         path = stack_path(stack)
     except InputError as failure:
-        finish({"pools": {}}, [failure.finding], as_json, status=WRONG_USAGE)
+        wrong_usage("STACK", failure.finding.message, as_json)
     return check_file(lambda: read_stack_file(path))
 
 
@@ -45,19 +45,38 @@ def check_file(read: Callable[[], StackFile]) -> CheckedStack:
     return CheckedStack(file, None if explained else result.plan, [file.locate(finding) for finding in findings])
 
 
+def find_pool(plan: ClusterPlan, name: str, option: str, as_json: bool) -> PoolPlan:
+    pools = {pool.name: pool for pool in plan.all_pools}
+    if name not in pools:
+        wrong_usage(option, f"there is no pool {show(name)}. The pools are {', '.join(pools)}.", as_json)
+    return pools[name]
+
+
+def wrong_usage(argument: str, message: str, as_json: bool) -> NoReturn:
+    _report({}, [error(argument, message)], as_json, text="")
+    raise typer.Exit(2)
+
+
 def finish(
     document: dict[str, Any],
     findings: Sequence[Finding],
     as_json: bool,
-    show: Callable[[], None] | None = None,
-    status: int | None = None,
+    tables: Callable[[], None] | None = None,
+    text: str | None = None,
 ) -> NoReturn:
+    """`tables` are for reading; `text` is for a pipe, and sends the findings to standard error."""
+    if tables and not as_json:
+        tables()
+    _report(document, findings, as_json, text)
+    raise typer.Exit(int(bool(errors_in(findings))))
+
+
+def _report(document: dict[str, Any], findings: Sequence[Finding], as_json: bool, text: str | None) -> None:
     if as_json:
         print(json.dumps({"findings": [finding.to_json() for finding in findings], **document}, indent=2))
-    else:
-        from gpupools.cli import terminal
+        return
+    from gpupools.cli import terminal
 
-        if show:
-            show()
+    print(text or "", end="")
+    with redirect_stdout(sys.stdout if text is None else sys.stderr):
         terminal.show_findings(findings)
-    raise typer.Exit(int(bool(errors_in(findings))) if status is None else status)

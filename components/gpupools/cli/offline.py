@@ -45,7 +45,7 @@ class _Recorder(Mocks):
     def new_resource(self, args: MockResourceArgs) -> tuple[str | None, dict[str, Any]]:
         self.resources.append({"type": args.typ, "name": args.name, "inputs": _plain(args.inputs)})
         # As in a real preview of an empty stack, an Azure resource's name is known and its ID is not.
-        keys = ("resourceName", "virtualNetworkName", "resourceGroupName")
+        keys = ("vmName", "resourceName", "virtualNetworkName", "resourceGroupName")
         name = next((args.inputs[key] for key in keys if key in args.inputs), None)
         return None, {"name": name} if name else {}
 

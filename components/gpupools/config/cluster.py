@@ -21,7 +21,7 @@ from gpupools.config.values import (
     matching,
     resource_id,
 )
-from gpupools.versions import OPERATOR_VERSION
+from gpupools.versions import OPERATOR
 
 Kind = Literal["aks", "vmss"]
 Tier = Literal["Free", "Standard", "Premium"]
@@ -77,7 +77,7 @@ class AccessSettings(Settings):
 
 
 class OperatorSettings(Settings):
-    version: OperatorVersion = Field(OPERATOR_VERSION, description="The GPU Operator chart's version.")
+    version: OperatorVersion = Field(OPERATOR.version, description="The GPU Operator chart's version.")
     values: dict[str, Any] = Field({}, description="Helm values, merged over ours.")
 
 

@@ -77,6 +77,8 @@ def _syntax_error(failure: yaml.MarkedYAMLError, text: str, name: str) -> InputE
         remedy = "Indent with spaces, not tabs."
     elif source.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         remedy = "Resolve the merge conflict."
+    elif "\xa0" in text or source.startswith("```"):
+        remedy = "Remove what came with pasting: no-break spaces, or Markdown's ``` lines."
     else:
         start = f" from line {failure.context_mark.line + 1} on" if failure.context_mark else ""
         remedy = f"Check the indentation, quotes and brackets{start}."
@@ -135,7 +137,7 @@ class _Builder:
         if not (event.implicit[0] or event.tag in _TYPED_TAGS):
             return text
         value = resolve(text)
-        if self.with_lines and type(value) is int and str(value) != text:
+        if self.with_lines and (type(value) is int or ":" in text) and str(value) != text:
             self.document.rewritten[path] = text
         return value
 

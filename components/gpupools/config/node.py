@@ -66,7 +66,14 @@ _SYSCTLS: dict[str, Any] = {
     **{name: (Whole | None, Field(None, ge=low, le=high, alias=name)) for name, (low, high) in _SYSCTL_RANGES.items()},
     "netIpv4TcpTwReuse": (bool | None, Field(None, alias="netIpv4TcpTwReuse")),
     "netIpv4IpLocalPortRange": (
-        Annotated[str, matching(r"\d{4,5} \d{5}", 'a port range such as "32768 60999"')] | None,
+        Annotated[
+            str,
+            matching(
+                r"\d{4,5} ([3-5]\d{4}|6[0-4]\d{3}|65[0-4]\d\d|655[0-2]\d|6553[0-5])",
+                'a port range such as "32768 60999"',
+            ),
+        ]
+        | None,
         Field(None, alias="netIpv4IpLocalPortRange"),
     ),
 }

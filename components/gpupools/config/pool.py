@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from gpupools.config.cloud_config import CloudConfig
 from gpupools.config.marks import Key, Taint, Value
 from gpupools.config.node import KubeletConfig, LinuxOsConfig
 from gpupools.config.values import (
@@ -49,6 +50,13 @@ class Upgrade(Settings):
     max_unavailable: NodeShare | None = Field(None, description="Nodes taken down at once, without surge.")
 
 
+class GridDriver(Settings):
+    url: Annotated[str, matching(r"https://[!-~]+", "an https URL")] = Field(description="The `.run` file.")
+    sha256: Annotated[str, matching(r"[\da-fA-F]{64}", "a SHA-256. Write its 64 hex digits")] = Field(
+        description="Its checksum."
+    )
+
+
 class Hardware(Settings):
     vendor: Annotated[Vendor, any_case(Vendor)] | None = Field(None, description="Who makes the GPU.")
     gpu_model: Value | None = Field(None, description="As `gpupools sizes` spells it, if it has the model.")
@@ -56,7 +64,7 @@ class Hardware(Settings):
     gpu_fraction: Number | None = Field(None, gt=0, le=1, description="Each device's share of a GPU.")
     gpu_memory_gib: Number | None = Field(None, gt=0, description="Per device.")
     vcpus: Whole | None = Field(None, ge=1, description="Virtual CPUs.")
-    memory_gib: Number | None = Field(None, gt=0, description="The VM's memory.")
+    memory_gib: Number | None = Field(None, gt=0, le=10**6, description="The VM's memory.")
     arch: Annotated[Arch, any_case(Arch)] | None = Field(None, description="`amd64` unless set.")
     driver: Annotated[Driver, any_case(Driver)] | None = Field(
         None, description="`grid` if only Azure's vGPU driver works."
@@ -75,7 +83,7 @@ class Hardware(Settings):
     )
     aks_supported: Annotated[Support, any_case(Support)] | None = Field(None, description="Whether AKS lists it.")
     quota_family: str | None = Field(None, description="The family in `az vm list-usage`.")
-    usd_per_hour_linux: Number | None = Field(None, gt=0, description="Its price.")
+    usd_per_hour_linux: Number | None = Field(None, gt=0, le=10**6, description="Its price.")
 
 
 class PoolSettings(Settings):
@@ -126,6 +134,12 @@ class PoolSettings(Settings):
     )
     kubelet_config: KubeletConfig | None = Field(None, description="AKS only: Azure's kubelet settings.")
     linux_os_config: LinuxOsConfig | None = Field(None, description="AKS only: Azure's OS settings.")
+    custom_data: CloudConfig | None = Field(
+        None, description="vmss only: cloud-config for this pool, as a map or as text, merged with ours."
+    )
+    grid_driver: GridDriver | None = Field(
+        None, description="vmss only: a GRID installer in place of the one that Microsoft publishes."
+    )
     replace: Annotated[Replace, any_case(Replace)] = Field(
         "create-first", description="`delete-first` where quota cannot hold the old and the new pool."
     )

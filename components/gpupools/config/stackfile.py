@@ -145,8 +145,10 @@ def _setting_path(steps: Steps) -> str:
 
 def _misspelt_prefix(key: str, place: str) -> Iterator[Finding]:
     prefix, _, name = key.partition(":")
-    if hint := did_you_mean(prefix, [PROJECT], cutoff=0.8):
-        yield replace(error(path_text([name]), f"Pulumi ignores the prefix {show(prefix)}.{hint}"), place=place)
+    if did_you_mean(prefix, [PROJECT], cutoff=0.8):
+        name = name.rpartition(":")[2]
+        problem = f"{show(key)} does not reach the program. Did you mean {show(f'{PROJECT}:{name}')}?"
+        yield Finding("error", path_text([name]), problem, place)
 
 
 def _secrets(value: object, path: Steps) -> Iterator[Steps]:

@@ -7,6 +7,7 @@ import pulumi_kubernetes as k8s
 
 from gpupools import versions
 from gpupools.config.cluster import ClusterSettings
+from gpupools.kubernetes.helm import release
 from gpupools.plan import gpu_software, operator
 from gpupools.plan.model import PoolPlan
 
@@ -27,17 +28,13 @@ class GpuOperator(pulumi.ComponentResource):
             **operator.plugin_configs(),
             opts=pulumi.ResourceOptions(parent=self, depends_on=[namespace]),
         )
-        self._release = k8s.helm.v3.Release(
+        self._release = release(
             name,
-            name="gpu-operator",
-            namespace=operator.NAMESPACE,
-            chart="gpu-operator",
-            version=cluster.operator.version,
-            repository_opts=k8s.helm.v3.RepositoryOptsArgs(repo=versions.OPERATOR_REPOSITORY),
-            values=operator.helm_values(cluster),
+            versions.OPERATOR._replace(version=cluster.operator.version),
+            operator.NAMESPACE,
+            operator.helm_values(cluster),
+            pulumi.ResourceOptions(parent=self, depends_on=[configs]),
             disable_openapi_validation=True,  # the chart upgrades its CRDs in a hook, after Helm validates
-            timeout=900,
-            opts=pulumi.ResourceOptions(parent=self, depends_on=[configs]),
         )
         self.register_outputs({})
 

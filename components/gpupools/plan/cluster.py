@@ -40,14 +40,14 @@ def dns_label(name: str, length: int) -> str:
 
 def _plan(settings: StackSettings, cluster: ClusterSettings, default_name: str) -> ClusterPlan:
     name = cluster.name or dns_label(default_name, 63)
-    network = plan_network(cluster.network)
+    network = plan_network(cluster)
     return ClusterPlan(
         name=name,
         location=settings.location,
         settings=cluster,
         network=network,
         system=plan_system(cluster) if cluster.existing is None else None,
-        pools={name: plan_pool(name, pool, cluster) for name, pool in settings.pools.items()},
+        pools={key: plan_pool(key, pool, cluster, name) for key, pool in settings.pools.items()},
         # Several stacks may add pools to one existing cluster.
         namespace=PROJECT if cluster.existing is None else name,
         fixed=_fixed_settings(name, settings.location, cluster, network),

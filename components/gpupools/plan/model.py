@@ -1,6 +1,7 @@
 """What a plan holds."""
 
 from dataclasses import dataclass
+from ipaddress import IPv4Network
 from typing import Any
 
 from gpupools.catalog import VmSize
@@ -100,6 +101,18 @@ class NetworkPlan:
     pod_cidr: str
     service_cidr: str
     dns_service_ip: str
+    control_plane_cidr: str  # vmss only, like the addresses below
+    authorized_ranges: tuple[str, ...]  # merged, since a security rule refuses overlaps
+    nat_gateway: bool
+    is_ours: bool
+
+    @property
+    def api_address(self) -> str | None:
+        """Of a private cluster. In the user's subnet Azure picks the addresses."""
+        return self.control_plane_address(6)
+
+    def control_plane_address(self, index: int) -> str | None:
+        return str(IPv4Network(self.control_plane_cidr)[4 + index]) if self.is_ours else None
 
 
 @dataclass(frozen=True)
@@ -119,7 +132,11 @@ class ClusterPlan:
 
     @property
     def resource_group(self) -> str:
-        return f"{self.name}-rg"
+        return f"{self.name}-rg" if self.is_aks else f"{self.name}-vmss-rg"
+
+    @property
+    def vnet_name(self) -> str:
+        return f"{self.name[:59]}-vnet"
 
     @property
     def all_pools(self) -> list[PoolPlan]:

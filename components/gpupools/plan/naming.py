@@ -37,7 +37,26 @@ def fixed_settings(
         "linuxOsConfig": stated_values(pool.linux_os_config),
         "mig": stack == "device-plugin" and pool.mig,  # the operator repartitions a running node
     }
+    if cluster.kind == "vmss":
+        fixed |= _registration_settings(pool, cluster)
     return {key: value for key, value in fixed.items() if value}
+
+
+def _registration_settings(pool: PoolSettings, cluster: ClusterSettings) -> dict[str, Any]:
+    """A scale set's nodes keep what they booted and joined with."""
+    return {
+        "kubernetesVersion": pool.kubernetes_version or cluster.kubernetes_version,
+        "osDiskSizeGb": pool.os_disk_size_gb != 128 and pool.os_disk_size_gb,
+        "osDiskType": pool.os_disk_type != "Managed" and pool.os_disk_type,
+        "labels": pool.labels,
+        "taints": sorted({str(taint) for taint in pool.taints}),
+        "gpuTaint": not pool.gpu_taint and "false",
+        "customData": pool.custom_data,
+        "driverVersion": pool.driver_version,
+        "gridDriver": stated_values(pool.grid_driver),
+        "mig": pool.mig,
+        "timeSlicing": pool.time_slicing,
+    }
 
 
 def stated_values(settings: Settings | None) -> dict[str, Any]:

@@ -20,9 +20,10 @@ NFD = "node-feature-discovery"
 # Chart values under `driver` that mean the same on an NVIDIADriver, which inherits none of them.
 _DRIVER_KEYS = (
     *("repository", "image", "imagePullPolicy", "imagePullSecrets", "usePrecompiled", "kernelModuleType"),
-    *("rdma", "env", "args", "secretEnv", "resources", "manager", "startupProbe", "hostNetwork"),
+    *("rdma", "env", "args", "secretEnv", "resources", "manager", "hostNetwork"),
     *("certConfig", "kernelModuleConfig"),
 )
+_STARTUP_PROBE = {"initialDelaySeconds": 60, "periodSeconds": 10, "timeoutSeconds": 60, "failureThreshold": 120}
 
 
 def system_placement(kind: str) -> Manifest:
@@ -79,18 +80,38 @@ def nvidia_driver(pool: PoolPlan, cluster: ClusterSettings) -> Manifest:
     modules = {"no": "proprietary", "required": "open"}.get(pool.size.open_kernel_modules or "")
     if modules and versions.numbers(cluster.operator.version) >= (25, 3):
         spec["kernelModuleType"] = modules
-    repository_config = (chart.get("repoConfig") or {}).get("configMapName")
     return {
         "metadata": {"name": f"gpupools-{pool.azure_name}"},
         "spec": {
             **spec,
-            **{key: chart[key] for key in _DRIVER_KEYS if chart.get(key) is not None},
-            **({"repoConfig": {"name": repository_config}} if repository_config else {}),
+            **_inherited(chart, cluster),
             "version": pool.driver_version,
             "nodeSelector": {marks.POOL_ID: pool.azure_name},
             "tolerations": marks.TOLERATE_EVERYTHING,
         },
     }
+
+
+def _inherited(chart: Manifest, cluster: ClusterSettings) -> Manifest:
+    spec = {key: chart[key] for key in _DRIVER_KEYS if chart.get(key) is not None}
+    if name := value_at(chart, "repoConfig.configMapName"):
+        spec["repoConfig"] = {"name": name}
+    if isinstance(probe := chart.get("startupProbe"), Mapping):
+        spec["startupProbe"] = _STARTUP_PROBE | dict(probe)
+    # Before v26.7.0 the operator read this from the ClusterPolicy.
+    if isinstance(policy := chart.get("upgradePolicy"), Mapping) and versions.numbers(cluster.operator.version) >= (
+        26,
+        7,
+    ):
+        renamed = {"podDeletion" if key == "gpuPodDeletion" else key: value for key, value in policy.items()}
+        spec["upgradePolicy"] = {"autoUpgrade": True} | renamed
+    return spec
+
+
+def value_at(values: object, dotted: str) -> Any:
+    for key in dotted.split("."):
+        values = values.get(key) if isinstance(values, Mapping) else None
+    return values
 
 
 def _merged(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Manifest:

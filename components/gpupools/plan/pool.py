@@ -11,9 +11,17 @@ from gpupools.config.values import GpuStackName
 from gpupools.plan import marks, naming
 from gpupools.plan.capacity import DEFAULT_MAX_PODS, room_on
 from gpupools.plan.model import PoolPlan
+from gpupools.plan.vmss.machines import autoscaler_tags
 
 
-def plan_pool(name: str, pool: PoolSettings, cluster: ClusterSettings) -> PoolPlan:
+def plan_pool(name: str, pool: PoolSettings, cluster: ClusterSettings, cluster_name: str) -> PoolPlan:
+    planned = _plan(name, pool, cluster)
+    if cluster.kind == "aks":
+        return planned
+    return replace(planned, tags=planned.tags | autoscaler_tags(planned, cluster_name))
+
+
+def _plan(name: str, pool: PoolSettings, cluster: ClusterSettings) -> PoolPlan:
     size = _hardware(pool)
     stack = _gpu_stack(pool, size, cluster)
     software = stack if stack != "none" and cluster.install_gpu_software else None
@@ -52,7 +60,7 @@ def plan_system(cluster: ClusterSettings) -> PoolPlan:
     """AKS's inline system pool, or the control plane."""
     system = cluster.system
     count = system.count or (2 if cluster.kind == "aks" else 1)
-    pool = plan_pool(marks.SYSTEM, PoolSettings(vm_size=system.vm_size, count=count, zones=system.zones), cluster)
+    pool = _plan(marks.SYSTEM, PoolSettings(vm_size=system.vm_size, count=count, zones=system.zones), cluster)
     taints = []
     if cluster.kind == "vmss":
         taints.append(Taint(key=marks.CONTROL_PLANE, effect="NoSchedule"))
@@ -97,10 +105,12 @@ def _driver_owner(stack: GpuStackName | None, cluster: ClusterSettings) -> str |
 
 
 def _driver_version(pool: PoolSettings, size: VmSize, owner: str | None, cluster: ClusterSettings) -> str | None:
-    if owner != "operator":
+    if owner not in ("operator", "custom-data"):
         return None
     if pool.driver_version:
         return pool.driver_version
+    if owner == "custom-data":  # a branch
+        return "595" if size.gpu_model == "RTX-PRO-6000" else versions.LONG_TERM_DRIVER[:3]
     chart_driver = cluster.operator.values.get("driver")
     if isinstance(chart_driver, dict) and chart_driver.get("version"):
         return str(chart_driver["version"])

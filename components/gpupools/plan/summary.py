@@ -6,7 +6,14 @@ from gpupools.plan.model import ClusterPlan, PoolPlan
 
 
 def addons_on(pool: PoolPlan, plan: ClusterPlan) -> list[str]:
-    """The GPU software that lands on this pool's nodes."""
+    """What we deploy that lands on this pool's nodes."""
+    if plan.is_aks:
+        return _gpu_software(pool, plan)
+    controllers = ["cloud-controller-manager", "disk-csi-controller", "cluster-autoscaler"] * pool.is_system
+    return ["flannel", "cloud-node-manager", "disk-csi-node", *controllers, *_gpu_software(pool, plan)]
+
+
+def _gpu_software(pool: PoolPlan, plan: ClusterPlan) -> list[str]:
     if pool.is_system:
         return ["gpu-operator", "nfd-master", "nfd-gc"] if plan.pools_running("operator") else []
     per_node = {

@@ -23,8 +23,6 @@ def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
     else:
         yield from _existing(plan)
     yield from _totals(plan)
-    if cluster.kind == "vmss":
-        yield error("cluster.kind", '"vmss" is not available in this release. Write aks.')
     if cluster.maintenance_window and cluster.node_os_upgrade_channel in ("None", "Unmanaged"):
         problem = f"would do nothing with nodeOsUpgradeChannel: {cluster.node_os_upgrade_channel}. Remove one."
         yield error("cluster.maintenanceWindow", problem)

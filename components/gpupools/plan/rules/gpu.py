@@ -1,11 +1,13 @@
 """One owner for the driver, and sharing only where it can work."""
 
+import re
 from collections.abc import Iterator
 
 from gpupools import catalog, versions
 from gpupools.findings import Finding, error, show, warning
 from gpupools.plan import marks
 from gpupools.plan.model import ClusterPlan, PoolPlan
+from gpupools.plan.operator import value_at
 from gpupools.plan.pool import operator_obstacle
 
 
@@ -15,7 +17,7 @@ def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
         yield from _without_nvidia(pool)
         return
     yield from _stack(pool, plan)
-    yield from _driver_version(pool)
+    yield from _driver_version(pool, plan)
     if pool.settings.mig:
         yield from _mig(pool, pool.settings.mig)
     if pool.settings.time_slicing and not pool.gpu_software:
@@ -46,6 +48,8 @@ def _without_nvidia(pool: PoolPlan) -> Iterator[Finding]:
         if value:
             remedy = "Remove it, or choose an NVIDIA size from `gpupools sizes`."
             yield error(f"{pool.path}.{key}", f"{show(value)} is for NVIDIA GPUs, and {has}. {remedy}")
+    if size.has_gpu and settings.os_sku.startswith("AzureLinux"):
+        yield error(f"{pool.path}.osSku", f"{has}, which AKS supports only on Ubuntu. Remove osSku.")
     if size.has_gpu:
         yield warning(
             f"{pool.path}.vmSize",
@@ -89,22 +93,31 @@ def _skip_driver_tag(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
         )
 
 
-def _driver_version(pool: PoolPlan) -> Iterator[Finding]:
+def _driver_version(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
     path, asked = f"{pool.path}.driverVersion", pool.settings.driver_version
     if asked and pool.driver_owner == "aks":
         remedy = "Remove it, or use gpuStack: operator."
         yield error(path, f"{show(asked)} cannot be honoured: AKS chooses a device-plugin pool's driver. {remedy}")
     elif asked and pool.driver_owner == "user":
         yield error(path, f"{_not_ours(pool)} Remove it.")
-    elif asked and pool.driver_owner == "operator" and "." not in asked:
-        example = versions.LONG_TERM_DRIVER
-        yield error(path, f'{show(asked)} is a branch. The operator needs a full version, such as "{example}".')
+    elif pool.driver_owner == "operator" and (problem := _image_tag_problem(pool.driver_version or "", plan)):
+        yield error(path, f"{show(pool.driver_version)} {problem}")
     elif pool.size.open_kernel_modules == "no" and (pool.driver_version or "")[:3] > "580":
         yield error(
             path,
             f"{show(pool.driver_version)} does not drive a {pool.size.gpu_model}, whose last branch is 580. "
             "Remove it, or write a version of that branch.",
         )
+
+
+def _image_tag_problem(version: str, plan: ClusterPlan) -> str | None:
+    if value_at(plan.settings.operator.values, "driver.usePrecompiled"):
+        return (
+            None if version.isdigit() else "is not a branch, which a precompiled driver needs. Write one such as 580."
+        )
+    if re.fullmatch(r"\d+\.\d+\.\d+|sha256:\w+", version):
+        return None
+    return f'names no image. The operator needs a full version, such as "{versions.LONG_TERM_DRIVER}".'
 
 
 def _mig(pool: PoolPlan, asked: str) -> Iterator[Finding]:

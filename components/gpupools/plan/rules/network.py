@@ -51,7 +51,7 @@ def _overlaps(plan: ClusterPlan) -> Iterator[Finding]:
 def _pod_and_service_ranges(plan: ClusterPlan, nodes: int) -> Iterator[Finding]:
     pods, services = IPv4Network(plan.network.pod_cidr), IPv4Network(plan.network.service_cidr)
     if nodes > (room := pods.num_addresses // 256):
-        wider = IPv4Network((pods.network_address, max(0, 24 - (nodes - 1).bit_length())), strict=False)
+        wider = IPv4Network(("10.244.0.0", 24 - (nodes - 1).bit_length()), strict=False)
         yield error(
             f"{_PATH}.podCidr",
             f"each node takes a /24, so {pods} holds {room} nodes, and the pools can reach {nodes} with upgrade "
@@ -91,6 +91,10 @@ def _pool_subnets(plan: ClusterPlan) -> Iterator[Finding]:
                 "is in another VNet than network.subnetId, and all pools share one. Choose a subnet there.",
             )
     network, access = plan.settings.network, plan.settings.access
-    if home is not None and access.authorized_ip_ranges and network.outbound_type != "loadBalancer":
+    if (
+        home is not None
+        and access.authorized_ip_ranges
+        and (network.outbound_type != "loadBalancer" or not plan.is_aks)
+    ):
         problem = "must include your subnet's egress address, or nodes cannot join. Check that it does."
         yield warning("cluster.access.authorizedIpRanges", problem)

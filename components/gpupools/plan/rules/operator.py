@@ -7,7 +7,7 @@ from gpupools import versions
 from gpupools.config.parse import path_text
 from gpupools.findings import Finding, error, show, warning
 from gpupools.plan.model import ClusterPlan
-from gpupools.plan.operator import NFD, helm_values, our_values
+from gpupools.plan.operator import NFD, helm_values, our_values, value_at
 
 _PATH = "cluster.operator"
 _DRIVER = "operator pools start without a driver and rely on one NVIDIADriver each"
@@ -33,6 +33,8 @@ _LOCKED: dict[str, tuple[str, Any]] = {
     "daemonsets.tolerations": (_NODES, None),
     f"{NFD}.worker.enable": (_NODES, True),
     f"{NFD}.master.enable": (_NODES, True),
+    f"{NFD}.topologyUpdater.enable": (_NODES, False),
+    f"{NFD}.worker.config.sources.pci.deviceLabelFields": ("the operator finds GPUs by NFD's vendor label", ["vendor"]),
     **{f"{NFD}.worker.{key}": (_NODES, None) for key in ("nodeSelector", "tolerations", "affinity")},
     **{
         f"{pods}.{key}": (_SYSTEM, None)
@@ -53,6 +55,12 @@ def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
         return
     if plan.pools_running("operator") or "version" in cluster.operator.stated():
         yield from _version(cluster.operator.version, cluster.kubernetes_version)
+    release = versions.operator_release(cluster.operator.version)
+    for pool in plan.pools_running("operator"):
+        held = pool.settings.kubernetes_version
+        if held and release and versions.minor(held) < release.oldest_kubernetes:
+            problem = f"is older than the operator's {cluster.operator.version} supports. Upgrade the pool."
+            yield error(f"{pool.path}.kubernetesVersion", f"{show(held)} {problem}")
     yield from _values(plan)
 
 
@@ -87,14 +95,13 @@ def _values(plan: ClusterPlan) -> Iterator[Finding]:
                 f"{path}.{path_text([key])}",
                 "Helm ignores a dotted key. Nest its parts, such as {a: {b: 1}}.",
             )
-    if not isinstance(_at(theirs, "driver.repoConfig") or {}, Mapping):
-        yield error(f"{path}.driver.repoConfig", "is not a map. Write {configMapName: <name>}.")
+    yield from _driver_values(theirs, path)
     ours, merged = our_values(plan.settings.kind), helm_values(plan.settings)
     locked = dict(_LOCKED)
     if any(pool.settings.mig for pool in plan.pools_running("operator")):
         locked["migManager.enabled"] = ("the MIG manager partitions the pools that set mig", None)
     for key, (reason, chart_default) in locked.items():
-        value, our_value = _at(merged, key), _at(ours, key)
+        value, our_value = value_at(merged, key), value_at(ours, key)
         if value not in ((None, {}, chart_default) if our_value is None else (our_value,)):
             yield error(f"{path}.{key}", f"{show(value)} is refused: {reason}. Remove it.")
     for part, (name, needed, reason) in _LOCKED_VARIABLES.items():
@@ -102,13 +109,19 @@ def _values(plan: ClusterPlan) -> Iterator[Finding]:
             yield error(f"{path}.{part}.env", f"{name} must be {needed}: {reason}. Remove your entry.")
 
 
-def _at(values: object, dotted: str) -> Any:
-    for key in dotted.split("."):
-        values = values.get(key) if isinstance(values, Mapping) else None
-    return values
+def _driver_values(theirs: Mapping[str, Any], path: str) -> Iterator[Finding]:
+    if isinstance(version := value_at(theirs, "driver.version"), float):
+        yield error(f"{path}.driver.version", f"read as the number {version}. Put it in quotes.")
+    image = [value_at(theirs, f"driver.manager.{key}") for key in ("repository", "image", "version")]
+    if any(image) and not all(image):
+        problem = "is copied to each pool's NVIDIADriver, which needs repository, image and version. Write all three."
+        yield error(f"{path}.driver.manager", problem)
+    for part in ("gds", "gdrcopy"):
+        if value_at(theirs, f"{part}.enabled"):
+            yield warning(f"{path}.{part}", "does not reach the pools' NVIDIADrivers, so it has no effect. Remove it.")
 
 
 def _variable(values: Mapping[str, Any], part: str, name: str) -> object:
-    env = _at(values, f"{part}.env")
+    env = value_at(values, f"{part}.env")
     entries = env if isinstance(env, list) else []
-    return next((_at(entry, "value") for entry in entries if _at(entry, "name") == name), None)
+    return next((value_at(entry, "value") for entry in entries if value_at(entry, "name") == name), None)

@@ -1,5 +1,6 @@
 """Is the size known, and still on offer?"""
 
+import re
 from collections.abc import Iterator
 
 from gpupools import catalog
@@ -31,7 +32,16 @@ def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
 def _unknown(pool: PoolPlan, path: str) -> Iterator[Finding]:
     name, key = show(pool.size.size), catalog.size_key(pool.size.size)
     hint = did_you_mean(pool.size.size, catalog.names(), cutoff=0.85)
-    if key.startswith("n"):
+    letters = re.sub(r"[\W_]", "", key)
+    meant = catalog.cheapest(
+        lambda size: (
+            letters in (f"{size.gpu_model}".lower().partition("-")[0], f"{size.gpu_model}".lower().replace("-", ""))
+            or letters.endswith(re.sub(r"[\W_]", "", catalog.size_key(size.size)))
+        )
+    )
+    if meant:  # a GPU's name, or a GPU size with a mangled prefix
+        yield error(path, f'{name} is not a known size. Did you mean "{meant[0].size}"? See `gpupools sizes`.')
+    elif key.startswith("n"):
         yield error(path, f"{name} is not a known size.{hint} If it is a new one, {_DESCRIBE}.")
     elif pool.settings.hardware is None:
         yield warning(path, f"{name} is not a known size, and is taken for a CPU size.{hint}")

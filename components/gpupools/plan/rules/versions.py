@@ -6,19 +6,23 @@ from gpupools import versions
 from gpupools.findings import Finding, error, show, warning
 from gpupools.plan.model import ClusterPlan, PoolPlan
 
+_SKEW = {"aks": 3, "vmss": 1}  # an older kubeadm may not understand the cluster that it joins
 _OS_RANGES = {"Ubuntu2204": (25, 36), "AzureLinux3": (28, 36), "Ubuntu2404": (32, 38)}
 
 
 def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
-    if not plan.is_aks or plan.settings.existing is not None:
-        return
-    version, path = plan.settings.kubernetes_version, "cluster.kubernetesVersion"
+    if plan.is_aks:
+        yield from _calendar(plan.settings.kubernetes_version, "cluster.kubernetesVersion", plan)
+
+
+def _calendar(version: str, path: str, plan: ClusterPlan) -> Iterator[Finding]:
     minor, better = versions.minor(version), f'"{versions.RECOMMENDED_KUBERNETES}"'
+    # An existing cluster's tier is not known here, and AKS lets an outdated cluster add pools.
+    report = error if plan.system else warning
     if minor < versions.AKS_OLDEST_LONG_TERM:
-        yield error(path, f"AKS no longer offers {show(version)}. Write {better}.")
-    elif minor <= versions.AKS_LEAVING_STANDARD and plan.settings.tier != "Premium":
-        report = warning if minor == versions.AKS_LEAVING_STANDARD else error
-        yield report(path, f"{show(version)} has long-term support only. Write {better}, or set tier: Premium.")
+        yield report(path, f"AKS no longer offers {show(version)}. Move to {better}.")
+    elif minor < versions.AKS_OLDEST_STANDARD and plan.system and plan.settings.tier != "Premium":
+        yield error(path, f"{show(version)} has long-term support only. Write {better}, or set tier: Premium.")
     elif minor > versions.AKS_NEWEST:
         yield warning(path, f"{show(version)} is newer than gpupools knows. Check `az aks get-versions`.")
 
@@ -28,8 +32,11 @@ def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
     path, minor = f"{pool.path}.kubernetesVersion", versions.minor(version)[1]
     if versions.is_newer(version, control_plane):
         yield error(path, f"{show(version)} is newer than the control plane's {control_plane}. Upgrade that first.")
-    elif minor < (oldest := versions.minor(control_plane)[1] - 3):
-        yield error(path, f'{show(version)} is over 3 minors behind the control plane. Write "1.{oldest}" or later.')
+    elif minor < (oldest := versions.minor(control_plane)[1] - _SKEW[plan.settings.kind]):
+        yield error(path, f'{show(version)} is too far behind the control plane. Write "1.{oldest}" or later.')
+    elif plan.is_aks and versions.minor(version) != versions.minor(control_plane):
+        # Only a warning: a pool that is held back exists already, and AKS keeps it running.
+        yield from (warning(path, finding.message) for finding in _calendar(version, path, plan))
     first, last = _OS_RANGES.get(pool.settings.os_sku, (minor, minor))
     if plan.is_aks and not first <= minor <= last:
         yield error(

@@ -1,0 +1,67 @@
+"""A pool's cloud-config. It installs software, holds no secret, and depends on no other pool."""
+
+from typing import Any
+
+from gpupools import versions
+from gpupools.plan.model import PoolPlan
+from gpupools.plan.vmss import kubeadm
+from gpupools.plan.vmss.shell import script
+from gpupools.plan.yaml_text import to_yaml
+
+MAX_BYTES = 65535
+INSTALLER = "/opt/gpupools/install.sh"
+
+_WIRE_SERVER = "168.63.129.16:80 168.63.129.16:32526"
+_METADATA = "169.254.169.254:80"  # on the control plane it hands out the cluster's Azure identity
+
+
+def custom_data(pool: PoolPlan) -> str:
+    files = {INSTALLER: _installer(pool), kubeadm.KUBELET_PATCH: kubeadm.kubelet_patch(pool)}
+    if not pool.is_system:
+        files[kubeadm.JOIN_CONFIG] = kubeadm.join_config(pool)
+    theirs: dict[str, Any] = pool.settings.custom_data or {}
+    config = {
+        "write_files": [
+            {"path": path, "permissions": "0755" if path == INSTALLER else "0644", "content": content}
+            for path, content in files.items()
+        ]
+        + theirs.get("write_files", []),
+        # The extension runs the installer again and reports on it. `set -e` makes any of the user's lines count.
+        "runcmd": [f"{INSTALLER} || true", "set -e", *theirs.get("runcmd", [])],
+    }
+    return "#cloud-config\n" + to_yaml(config | {key: value for key, value in theirs.items() if key not in config})
+
+
+def _installer(pool: PoolPlan) -> str:
+    version = pool.kubernetes_version
+    variables = {
+        "KUBERNETES_REPOSITORY": f"https://pkgs.k8s.io/core:/stable:/v{versions.dotted(versions.minor(version))}/deb",
+        "KUBERNETES_PACKAGE": f"{version}-*" if version.count(".") == 2 else f"{version}.*",
+        "BLOCKED_FOR_PODS": f"{_WIRE_SERVER} {_METADATA}" if pool.is_system else _WIRE_SERVER,
+    }
+    parts = ["base"]
+    if pool.driver_owner == "custom-data":
+        is_grid = pool.size.driver == "grid"
+        variables |= _grid_driver(pool) if is_grid else _packaged_driver(pool)
+        variables |= {"GPU_COUNT": str(pool.size.gpus), "TOOLKIT_VERSION": versions.CONTAINER_TOOLKIT}
+        parts += ["nvidia-prepare", "nvidia-grid" if is_grid else "nvidia-packages", "nvidia-check"]
+        parts += ["nvidia-fabric"] * bool(pool.size.fabric_manager) + ["nvidia-toolkit"]
+    return script(variables, parts)
+
+
+def _packaged_driver(pool: PoolPlan) -> dict[str, str]:
+    branch, size = pool.driver_version, pool.size
+    # A T4 can use the open modules, but AKS keeps it on the proprietary ones.
+    is_open = size.open_kernel_modules != "no" and size.gpu_model != "T4"
+    packages = [f"nvidia-headless-{branch}-server{'-open' * is_open}", f"nvidia-utils-{branch}-server"]
+    # In the same apt call, because Fabric Manager must equal the driver's version.
+    return {"DRIVER_PACKAGES": " ".join(packages + [f"nvidia-fabricmanager-{branch}"] * bool(size.fabric_manager))}
+
+
+def _grid_driver(pool: PoolPlan) -> dict[str, str]:
+    theirs = pool.settings.grid_driver
+    return {
+        "GRID_URL": theirs.url if theirs else versions.GRID_DRIVERS.get(pool.driver_version or "", ""),
+        "GRID_SHA256": theirs.sha256.lower() if theirs else "",
+        "KERNEL_MODULES": "open" if pool.size.open_kernel_modules == "required" else "proprietary",
+    }

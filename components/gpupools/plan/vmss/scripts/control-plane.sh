@@ -1,0 +1,131 @@
+# shellcheck shell=bash
+
+ETCD_MOUNT=/var/lib/etcddisk
+
+find_etcd_disk() {
+  local path
+  for path in /dev/disk/azure/scsi1/lun0 /dev/disk/azure/data/by-lun/0; do
+    if [[ -e $ROOT$path ]]; then
+      echo "$ROOT$path"
+      return
+    fi
+  done
+  return 1
+}
+
+mount_etcd_disk() {
+  local disk status=0
+  disk=$(retry find_etcd_disk) || fail "The etcd disk is not at LUN 0."
+  blkid --probe "$disk" || status=$?
+  case $status in
+  0) ;;
+  2) mkfs.ext4 -L etcd "$disk" ;; # blank
+  *) fail "Cannot tell whether the etcd disk is blank, so it is left alone." ;;
+  esac
+  mkdir -p "$ROOT$ETCD_MOUNT"
+  if ! grep -q " $ETCD_MOUNT " "$ROOT/etc/fstab"; then
+    echo "LABEL=etcd $ETCD_MOUNT ext4 defaults,noatime,nofail 0 2" >>"$ROOT/etc/fstab"
+  fi
+  # Or a boot without the disk would start an empty etcd.
+  printf '%s\n' '[Unit]' "RequiresMountsFor=$ETCD_MOUNT" | put /etc/systemd/system/kubelet.service.d/20-etcd-disk.conf
+  systemctl daemon-reload
+  mountpoint -q "$ROOT$ETCD_MOUNT" || retry mount "$ROOT$ETCD_MOUNT"
+}
+
+require_version() {
+  [[ $2. == "v$KUBERNETES_VERSION".* ]] ||
+    fail "$1 $2, and the stack asks for $KUBERNETES_VERSION. Changing the setting upgrades nothing:" \
+      "follow the runbook in docs/self-managed.md, or put the old version back. No pool was changed."
+}
+
+write_pki() {
+  local name
+  for name in "${!PKI[@]}"; do
+    echo "${PKI[$name]}" | put_secret "/etc/kubernetes/pki/$name"
+  done
+}
+
+peer_is_ready() {
+  answers --cacert "$ROOT/etc/kubernetes/pki/ca.crt" "https://$1:6443/readyz"
+}
+
+# Only a VM that has joined runs a kubelet, even while its API server is down.
+peer_has_joined() {
+  curl --silent --insecure --max-time 5 --output /dev/null "https://$1:10250/"
+}
+
+undo() {
+  # Safe, since the guard saw no etcd data before this run; and it lets the next run start afresh.
+  kubeadm reset --force >/dev/null 2>&1 || true
+  rm -rf "${ROOT:-}${ETCD_MOUNT:?}/etcd"
+  fail "kubeadm failed, and what it did has been undone."
+}
+
+join_through() {
+  point_api_name_at "$1"
+  echo "$KUBEADM_JOIN" | put /etc/gpupools/kubeadm-join.yaml
+  kubeadm_join || undo
+  point_api_name_at 127.0.0.1
+}
+
+initialise() {
+  # A backend of an internal load balancer cannot reach itself through it.
+  point_api_name_at 127.0.0.1
+  printf '%s\nkubernetesVersion: %s\n' "$KUBEADM_INIT" "$(kubeadm version -o short)" | put /etc/gpupools/kubeadm-init.yaml
+  kubeadm init --config "$ROOT/etc/gpupools/kubeadm-init.yaml" --skip-token-print || undo
+}
+
+# The split-brain guard: a rebuilt VM must never start a second cluster behind the same address.
+start_control_plane() {
+  local peer others
+  if [[ -d $ROOT$ETCD_MOUNT/etcd/member ]]; then
+    fail "The etcd disk holds data, but this VM never finished joining. See Repair in docs/self-managed.md."
+  fi
+  require_version "This VM has kubeadm" "$(kubeadm version -o short)"
+  write_pki
+  for _ in {1..40}; do
+    others=0
+    for peer in $PEERS; do
+      if peer_is_ready "$peer"; then
+        join_through "$peer"
+        return
+      elif peer_has_joined "$peer"; then
+        others=1
+      fi
+    done
+    if ((INDEX == 0 && !others)); then
+      initialise
+      return
+    fi
+    sleep 15
+  done
+  fail "No other control-plane VM became ready, and this one must not start a cluster of its own."
+}
+
+check_version() {
+  require_version "The control plane runs" \
+    "$(sed -E -n 's|.*image: .*/kube-apiserver:||p' "$ROOT/etc/kubernetes/manifests/kube-apiserver.yaml")"
+}
+
+# kubeadm's certificates last a year. Each VM renews on a day of its own, so that only one restarts at a time.
+schedule_renewal() {
+  echo "$RENEW_CERTIFICATES" | put /opt/gpupools/renew-certificates.sh
+  printf '%s\n' '[Service]' 'Type=oneshot' 'ExecStart=/bin/bash /opt/gpupools/renew-certificates.sh' |
+    put /etc/systemd/system/gpupools-renew.service
+  printf '%s\n' '[Timer]' "OnCalendar=*-*-$((1 + INDEX * 7)) 03:00" '[Install]' 'WantedBy=timers.target' |
+    put /etc/systemd/system/gpupools-renew.timer
+  systemctl daemon-reload
+  systemctl enable --now gpupools-renew.timer
+}
+
+wait_for_api() {
+  retry peer_is_ready 127.0.0.1
+  sleep 30 # for the load balancer's probe: Pulumi's Kubernetes provider tries the server only once
+}
+
+stage mount_etcd_disk 50
+once start_control_plane 51
+stage check_version 52
+stage schedule_renewal 53
+stage wait_for_kubelet 41
+stage wait_for_api 54

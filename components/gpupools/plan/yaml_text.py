@@ -1,0 +1,24 @@
+"""YAML for machines to read and people to review."""
+
+from typing import Any
+
+import yaml
+
+_Base: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+class _Dumper(_Base):  # type: ignore[misc]
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _text(dumper: Any, text: str) -> Any:
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _text)
+
+
+def to_yaml(*documents: object) -> str:
+    """ASCII, and quoted so that YAML 1.1 and 1.2 read the same values."""
+    return str(yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, width=2**16))

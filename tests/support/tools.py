@@ -1,0 +1,66 @@
+"""Programs that the tests run, installed on first use into a cache outside the checkout."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gpupools-tests"
+
+CONDA_PACKAGES = ("kubernetes-server=1.34.3", "etcd=3.4", "kubernetes-helm=3", "shellcheck=0.11", "actionlint=1.7")
+
+
+def unavailable(reason):
+    """Users may lack a tool; CI may not."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def installed(name, recipe, install):
+    """The folder that `install` fills, once per recipe, however many test processes ask."""
+    folder = CACHE / f"{name}-{hashlib.sha256(str(recipe).encode()).hexdigest()[:10]}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / ".done").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            try:
+                install(folder)
+            except subprocess.CalledProcessError as failure:
+                unavailable(f"cannot install {name}: {failure.stderr[-600:]}")
+            (folder / ".done").touch()
+    return folder
+
+
+def run(*arguments, **options):
+    return subprocess.run(list(map(str, arguments)), capture_output=True, text=True, check=True, **options).stdout
+
+
+def conda_tool(name):
+    def install(folder):
+        conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+        if conda is None:
+            unavailable(f"{name} comes from conda-forge: put micromamba, mamba or conda on PATH")
+        run(conda, "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", *CONDA_PACKAGES)
+
+    return installed("conda", CONDA_PACKAGES, install) / "bin" / name
+
+
+def cloud_init_source():
+    """Unpacked and never installed, since installing it would hook it into this machine's boot."""
+
+    def install(folder):
+        if not shutil.which("apt-get"):
+            unavailable("cloud-init comes from Debian's or Ubuntu's packages, and apt-get is not on PATH")
+        (folder / "lists/partial").mkdir(parents=True)
+        private = ("-o", f"Dir::State::Lists={folder}/lists", "-o", f"Dir::Cache={folder}/lists")
+        run("apt-get", *private, "update")
+        split = "cloud-init-base" in run("apt-cache", *private, "search", "--names-only", "^cloud-init-base$")
+        run("apt-get", *private, "download", "cloud-init-base" if split else "cloud-init", cwd=folder)
+        run("dpkg-deb", "--extract", next(folder.glob("*.deb")), folder)
+        shutil.rmtree(folder / "lists")
+
+    return installed("cloud-init", "deb", install) / "usr/lib/python3/dist-packages"
