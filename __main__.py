@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from gpupools.program import main
 
-main()
+main(Path(__file__).parent)

@@ -31,3 +31,5 @@ config:
       minCount: 0
       maxCount: 8
       spot: true
+  gpupools:workloads: # your manifests: a preview fails if one no longer fits
+    - stacks/workloads/*.yaml

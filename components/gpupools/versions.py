@@ -35,6 +35,7 @@ _SIGS = "https://raw.githubusercontent.com/kubernetes-sigs"
 OPERATOR = Chart("gpu-operator", "v26.7.0", "https://helm.ngc.nvidia.com/nvidia")
 FLANNEL = Chart("flannel", "v0.28.9", "https://flannel-io.github.io/flannel/")
 CLOUD_PROVIDER = Chart("cloud-provider-azure", "1.36.0", f"{_SIGS}/cloud-provider-azure/master/helm/repo")
+# A new version needs an upgrade note: on a single VM, the old controller pod holds the new one's host port.
 DISK_CSI = Chart("azuredisk-csi-driver", "1.34.5", f"{_SIGS}/azuredisk-csi-driver/master/charts")
 AUTOSCALER = Chart("cluster-autoscaler", "9.59.0", "https://kubernetes.github.io/autoscaler")
 

@@ -16,7 +16,12 @@ pytestmark = pytest.mark.xdist_group("custom-data")
 
 THEIRS = "#cloud-config\npackage_update: yes\nwrite_files:\n- {path: /etc/motd, permissions: 0644, content: Zürich}\n"
 MORE = {
-    "marked": {"vmSize": T4, "spot": True, "taints": ["a.example/b:NoExecute"], "labels": {"n": 1, "on": "no"}},
+    "marked": {
+        "vmSize": T4,
+        "spot": True,
+        "taints": ["a.example/b:NoExecute", "n=y:NoSchedule", "e=1e3:NoSchedule"],
+        "labels": {"n": 1, "on": "no"},
+    },
     "theirs": {"vmSize": CPU, "customData": THEIRS + "runcmd: [[echo, hello]]\n"},
 }
 

@@ -212,6 +212,13 @@ def test_a_disk_that_cannot_be_probed_is_not_formatted(tmp_path):
     assert machine.calls("mkfs") == []
 
 
+def test_a_failed_join_keeps_an_etcd_member_that_quorum_may_need(tmp_path):
+    machine, script = control_plane(tmp_path, 1)
+    fails(machine.run(script, READY=PEERS[0], KUBEADM_STATUS="1"), "start_control_plane", "nothing is undone")
+    assert machine.calls("kubeadm reset") == []
+    assert machine.path("/var/lib/etcddisk/etcd/member").exists()
+
+
 def test_a_failed_init_can_be_run_again(tmp_path):
     machine, script = control_plane(tmp_path, 0)
     fails(machine.run(script, KUBEADM_STATUS="1"), "start_control_plane", "undone")

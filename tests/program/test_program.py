@@ -33,6 +33,16 @@ def test_errors_stop_the_program_before_any_resource():
     assert run.resources == []
 
 
+def test_a_workload_that_no_longer_fits_stops_the_program():
+    settings, run = shipped("prod"), Run()
+    settings["gpupools:pools"]["infer"]["maxCount"] = 1
+    with pytest.raises(pulumi.RunError, match=r"Deployment/inference: does not fit.*Only 7 of 10"):
+        run_program(settings, run=run)
+    assert run.resources == []
+    settings["gpupools:cluster"]["workloadCheck"] = "warn"
+    assert "Only 7 of 10" in "".join(run_program(settings).warnings)
+
+
 def test_a_secret_among_the_settings_is_refused_and_not_quoted():
     with pytest.raises(pulumi.RunError, match="pools: holds a secret") as refusal:
         run_program(config({"a": {"vmSize": "hunter2!"}}), secret_keys=["gpupools:pools"])

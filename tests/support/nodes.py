@@ -16,6 +16,10 @@ class Pool:
     labels: dict
     taints: list
     host_driver: bool  # installed before the node joins
+    most: int
+    zones: list
+    max_pods: int | None = None
+    mig: str | None = None
 
 
 def parse_taint(text):
@@ -52,6 +56,7 @@ def pools_of(run):
         first = run.one("VirtualMachine", "-0")
         joining = variable(extension_script(run.one("VirtualMachineExtension", "-0")), "KUBEADM_JOIN")
         system = _joined_pool("system", first.inputs["hardwareProfile"]["vmSize"], joining, cloud_config(first))
+        system.most, system.zones = len(run.all("VirtualMachine")), first.inputs.get("zones", [])
         system.labels["node-role.kubernetes.io/control-plane"] = ""  # kubeadm's own mark
         return [system, *map(_scale_set_pool, run.all("VirtualMachineScaleSet"))]
     inline = [profile for cluster in run.all("ManagedCluster") for profile in cluster.inputs["agentPoolProfiles"]]
@@ -61,14 +66,17 @@ def pools_of(run):
 def _scale_set_pool(resource):
     custom_data = cloud_config(resource)
     joining = files_in(custom_data)["/etc/gpupools/kubeadm-join.yaml"]
-    return _joined_pool(resource.inputs["vmScaleSetName"], resource.inputs["sku"]["name"], joining, custom_data)
+    inputs = revealed(resource.inputs)
+    pool = _joined_pool(inputs["vmScaleSetName"], inputs["sku"]["name"], joining, custom_data)
+    pool.most, pool.zones = int(inputs["tags"].get("max", inputs["sku"]["capacity"])), inputs.get("zones", [])
+    return pool
 
 
 def _joined_pool(name, size, join_config, custom_data):
     registration = yaml.safe_load(join_config)["nodeRegistration"]
     flags = {flag["name"]: flag["value"] for flag in registration["kubeletExtraArgs"]}
     labels = {"kubernetes.io/os": "linux", **dict(pair.split("=") for pair in flags["node-labels"].split(","))}
-    return Pool(name, size, labels, registration["taints"], "install_driver" in custom_data)
+    return Pool(name, size, labels, registration["taints"], "install_driver" in custom_data, 0, [])
 
 
 def _aks_pool(inputs):
@@ -80,7 +88,9 @@ def _aks_pool(inputs):
         **inputs["nodeLabels"],
     }
     taints = [parse_taint(taint) for taint in inputs["nodeTaints"]]
-    return Pool(name, inputs["vmSize"], labels, taints, inputs.get("gpuProfile", {}).get("driver") == "Install")
+    host_driver = inputs.get("gpuProfile", {}).get("driver") == "Install"
+    scale = inputs.get("maxCount", inputs.get("count")), inputs.get("availabilityZones", []), inputs.get("maxPods")
+    return Pool(name, inputs["vmSize"], labels, taints, host_driver, *scale, inputs.get("gpuInstanceProfile"))
 
 
 def lands_on(spec, pool):

@@ -65,7 +65,9 @@ def _value(value, hint, path):
     if isinstance(value, pulumi.output.Unknown) or typing.Any in choices:
         return []
     # Azure's enums also admit any string, which is how a misspelt value would slip through.
-    choices = [each for each in choices if isinstance(each, enum.EnumMeta)] or choices
+    # The list of VM sizes alone is exempt: Azure stopped updating it.
+    enums = [each for each in choices if isinstance(each, enum.EnumMeta) and "SizeTypes" not in each.__name__]
+    choices = enums or choices
     return min((list(_one(value, choice, path)) for choice in choices), key=len)
 
 

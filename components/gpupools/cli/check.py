@@ -5,6 +5,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from gpupools.cli.common import CheckedStack, JsonOption, StackArgument, check_stack, find_pool, finish, wrong_usage
+from gpupools.findings import errors_in
 from gpupools.plan.model import ClusterPlan
 from gpupools.plan.summary import describe
 from gpupools.plan.vmss.custom_data import custom_data
@@ -12,7 +13,7 @@ from gpupools.plan.vmss.custom_data import custom_data
 
 def check(stack: StackArgument, as_json: JsonOption = False) -> None:
     """Check a stack's settings against every rule that needs no cloud."""
-    checked = check_stack(stack, as_json)
+    checked = check_stack(stack, as_json).with_workloads()
     finish(_document(checked.plan), checked.findings, as_json, lambda: _show(checked.plan))
 
 
@@ -24,11 +25,11 @@ def preview(
     ] = None,
 ) -> None:
     """Run the program offline, and show its pools, add-ons and resources."""
-    checked = check_stack(stack, as_json)
+    checked = check_stack(stack, as_json).with_workloads()
     if pool is not None and checked.plan:
         _print_custom_data(checked, checked.plan, pool, as_json)
     resources = []
-    if checked.file and checked.plan:
+    if checked.file and not errors_in(checked.findings):
         from gpupools.cli.offline import resources_of
 
         resources = resources_of(checked.file)

@@ -4,14 +4,14 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 from gpupools.config.stackfile import StackFile, read_stack_file, settings_from_config, stack_path
 from gpupools.findings import Finding, InputError, error, errors_in, show
-from gpupools.plan.cluster import review
+from gpupools.plan.cluster import review, workload_findings
 from gpupools.plan.model import ClusterPlan, PoolPlan
 
 StackArgument = Annotated[str, typer.Argument(metavar="STACK", help="A stack's name, or the path of its file.")]
@@ -23,6 +23,21 @@ class CheckedStack:
     file: StackFile | None
     plan: ClusterPlan | None  # None if the settings have errors
     findings: list[Finding]
+    workloads: tuple[str, ...] = ()
+
+    def with_workloads(self) -> "CheckedStack":
+        if not (self.file and self.plan):
+            return self
+        found = workload_findings(self.plan, self.workloads, self.file.root)
+        return replace(self, findings=[*self.findings, *map(self.file.locate, found)])
+
+
+def require_plan(stack: str, as_json: bool, otherwise: dict[str, Any], text: str | None = None) -> ClusterPlan:
+    """For commands about something other than the stack itself, so its warnings are left out."""
+    checked = check_stack(stack, as_json)
+    if checked.plan is None:
+        finish(otherwise, errors_in(checked.findings), as_json, text=text)
+    return checked.plan
 
 
 def check_stack(stack: str, as_json: bool) -> CheckedStack:
@@ -38,11 +53,12 @@ def check_file(read: Callable[[], StackFile]) -> CheckedStack:
         file = read()
     except InputError as failure:
         return CheckedStack(None, None, [failure.finding])
-    result = review(settings_from_config(file.config), file.name)
+    settings = settings_from_config(file.config)
+    result = review(settings, file.name)
     # What is wrong in the file explains whatever else is reported at or under the same path.
     explained = tuple(f"{finding.path}." for finding in errors_in(file.findings))
     findings = file.findings + [finding for finding in result.findings if not f"{finding.path}.".startswith(explained)]
-    return CheckedStack(file, None if explained else result.plan, [file.locate(finding) for finding in findings])
+    return CheckedStack(file, None if explained else result.plan, list(map(file.locate, findings)), settings.workloads)
 
 
 def find_pool(plan: ClusterPlan, name: str, option: str, as_json: bool) -> PoolPlan:

@@ -6,6 +6,9 @@ import sys
 import typer
 
 from gpupools.cli.check import check, preview
+from gpupools.cli.doctor import doctor
+from gpupools.cli.fit import fit
+from gpupools.cli.job import job
 from gpupools.cli.sizes import sizes
 
 app = typer.Typer(
@@ -15,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (preview, check, sizes):
+for command in (preview, check, fit, job, doctor, sizes):
     app.command()(command)
 
 

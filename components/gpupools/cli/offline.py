@@ -35,7 +35,7 @@ def _run(stack: StackFile, mocks: Mocks) -> None:
         asyncio.set_event_loop(runner.get_loop())
         pulumi.runtime.set_all_config(stack.config, [])
         pulumi.runtime.set_mocks(mocks, PROJECT, stack.name, preview=True, logger=quiet)
-        pulumi.runtime.test(program.main)()  # type: ignore[no-untyped-call]
+        pulumi.runtime.test(program.main)(stack.root)
 
 
 class _Recorder(Mocks):

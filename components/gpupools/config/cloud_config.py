@@ -8,7 +8,10 @@ import yaml
 from pydantic import BeforeValidator
 
 from gpupools.config.documents import MIB, load_documents
-from gpupools.findings import InputError
+from gpupools.findings import InputError, show
+
+# YAML reads an unquoted 0644 as 420. Other numbers, such as 400, were probably not meant that way.
+_USUAL_MODES = (0o400, 0o440, 0o444, 0o500, 0o555, 0o600, 0o640, 0o644, 0o660, 0o664, 0o700, 0o750, 0o755, 0o775)
 
 
 def _read(value: object) -> object:
@@ -28,8 +31,13 @@ def _read(value: object) -> object:
     for file in config.get("write_files", []):
         if not isinstance(file, dict) or not isinstance(file.get("path"), str):
             raise ValueError("an entry of write_files has no path. Add one.")
-        if isinstance(file.get("permissions"), int) and file["permissions"] <= 0o777:  # YAML read 0644 as octal
-            file["permissions"] = f"{file['permissions']:04o}"
+        if isinstance(mode := file.get("permissions"), int):
+            if mode not in _USUAL_MODES:
+                raise ValueError(f'permissions was read as the number {mode}. Quote it, such as "0644".')
+            file["permissions"] = f"{mode:04o}"
+    for command in config.get("runcmd", []):
+        if not all(isinstance(word, str) for word in (command if isinstance(command, list) else [command])):
+            raise ValueError(f"runcmd has {show(command)}, which is not text. Put it in quotes.")
     return config
 
 

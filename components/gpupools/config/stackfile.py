@@ -29,8 +29,12 @@ class StackFile:
 
     @property
     def root(self) -> Path:
-        """The project's folder: the nearest above the file with a Pulumi.yaml, or else the file's own."""
-        return project_root(self.path.absolute().parent)
+        """The project's folder. A file outside any project belongs to the one we are in, or else stands alone."""
+        folder = self.path.absolute().parent
+        root = (
+            project_root(folder) or project_root(Path.cwd()) or (folder.parent if folder.name == "stacks" else folder)
+        )
+        return Path() if root == Path.cwd() else root
 
     def locate(self, finding: Finding) -> Finding:
         """The finding, with the line of its setting or of the nearest parent that the file has."""
@@ -42,8 +46,8 @@ class StackFile:
         return replace(finding, place=f"{self.path}:{self.lines.get(path, 1)}")
 
 
-def project_root(folder: Path) -> Path:
-    return next((parent for parent in (folder, *folder.parents) if (parent / "Pulumi.yaml").is_file()), folder)
+def project_root(folder: Path) -> Path | None:
+    return next((parent for parent in (folder, *folder.parents) if (parent / "Pulumi.yaml").is_file()), None)
 
 
 def stack_path(stack: str) -> Path:
@@ -51,7 +55,7 @@ def stack_path(stack: str) -> Path:
     path = Path(stack)
     if (path.exists() and not path.is_dir()) or path.suffix in (".yaml", ".yml", ".json"):
         return path
-    root = project_root(Path.cwd())
+    root = project_root(Path.cwd()) or Path.cwd()
     root = Path() if root == Path.cwd() else root
     stacks = {stack_name(file): file for folder in (root, root / "stacks") for file in _stack_files(folder)}
     if found := stacks.get(stack.rpartition("/")[2]):  # org/project/stack names the same file

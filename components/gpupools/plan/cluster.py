@@ -1,7 +1,9 @@
 """From settings to a checked plan."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from gpupools.catalog import size_key
@@ -18,7 +20,7 @@ from gpupools.plan.pool import plan_pool, plan_system
 
 @dataclass(frozen=True)
 class Review:
-    plan: ClusterPlan | None  # None if there are errors
+    plan: ClusterPlan | None  # None if the settings have errors
     findings: list[Finding]
 
 
@@ -30,6 +32,14 @@ def review(settings: StackSettings, stack: str, component: str = PROJECT) -> Rev
     unread = {finding.path for finding in errors_in(settings.findings)}
     findings = settings.findings + [finding for finding in rules.check(plan) if finding.path not in unread]
     return Review(None if errors_in(findings) else plan, list(dict.fromkeys(findings)))
+
+
+def workload_findings(plan: ClusterPlan, patterns: Sequence[str], root: Path) -> list[Finding]:
+    if not patterns:
+        return []
+    from gpupools.plan.fit.verdicts import check_workloads  # its models take a while to build
+
+    return check_workloads(plan, patterns, root)
 
 
 def dns_label(name: str, length: int) -> str:

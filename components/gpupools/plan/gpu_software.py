@@ -66,11 +66,11 @@ def plugin_daemon_set(pool: PoolPlan, namespace: str) -> Manifest:
     }
 
 
-def smoke_container(gpus: int = 1) -> Manifest:
+def smoke_container() -> Manifest:
     return {
         "name": "cuda",
         "image": versions.SMOKE_TEST_IMAGE,
-        "resources": {"limits": {"nvidia.com/gpu": str(gpus)}},
+        "resources": {"limits": {"nvidia.com/gpu": "1"}},
         "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
     }
 

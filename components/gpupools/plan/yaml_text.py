@@ -4,6 +4,8 @@ from typing import Any
 
 import yaml
 
+from gpupools.config.scalars import resolve
+
 _Base: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
@@ -13,7 +15,10 @@ class _Dumper(_Base):  # type: ignore[misc]
 
 
 def _text(dumper: Any, text: str) -> Any:
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
+    # PyYAML leaves these bare, and Kubernetes' parser would take them for booleans or numbers.
+    is_ambiguous = text in ("y", "Y", "n", "N") or resolve(text) != text
+    style = "|" if "\n" in text else "'" if is_ambiguous else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style=style)
 
 
 _Dumper.add_representer(str, _text)

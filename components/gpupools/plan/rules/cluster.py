@@ -67,6 +67,12 @@ def _access(plan: ClusterPlan) -> Iterator[Finding]:
     if access.private and access.authorized_ip_ranges:
         yield error(path, "guards a public API server, and this one is private. Remove one of the two.")
         return
+    if access.private and plan.settings.network.subnet_id is None:
+        yield warning(
+            "cluster.access.private",
+            "Pulumi has no route into a VNet that it has just made, so the first `pulumi up` stops at the first "
+            "Kubernetes resource. Peer the VNet and run it again, or use network.subnetId.",
+        )
     if len(access.authorized_ip_ranges) > 199:  # one is kept for the NAT gateway
         yield error(path, f"has {len(access.authorized_ip_ranges)} ranges; 199 fit. Merge some.")
     for index, cidr in enumerate(access.authorized_ip_ranges):

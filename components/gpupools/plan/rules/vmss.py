@@ -1,6 +1,7 @@
 """What a self-managed cluster cannot do."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from ipaddress import IPv4Network
 
@@ -11,8 +12,8 @@ from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.vmss import custom_data, machines
 
 _REFUSED_KEYS = {
-    ("package_upgrade",): "can restart Azure's agent while it reports on the bootstrap",
-    ("package_reboot_if_required", "power_state"): "would reboot the node while it joins",
+    ("package_upgrade", "apt_upgrade"): "can restart Azure's agent while it reports on the bootstrap",
+    ("package_reboot_if_required", "apt_reboot_if_required", "power_state"): "would reboot the node while it joins",
     ("hostname", "fqdn", "preserve_hostname"): "changes the node's name, by which Azure's cloud provider finds it",
     ("manage_etc_hosts",): "would drop the API server's address from /etc/hosts",
     ("swap",): "stops the kubelet from starting",
@@ -29,6 +30,7 @@ def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
         return
     cluster = plan.settings
     yield from _control_plane(plan.system)
+    yield from _confidential(plan.system)
     yield from _reserved_tags(cluster.tags, "cluster.tags")
     if not (cluster.access.private or cluster.access.authorized_ip_ranges):
         yield error(
@@ -54,6 +56,7 @@ def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
 def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
     if plan.is_aks:
         return
+    yield from _confidential(pool)
     yield from _placement(pool)
     yield from _driver(pool)
     yield from _custom_data(pool)
@@ -79,6 +82,12 @@ def _control_plane(system: PoolPlan) -> Iterator[Finding]:
         yield error(path, f"{show(system.size.size)} cannot attach etcd's Premium disk. {remedy}")
     elif name.version >= 6:
         yield warning(path, f"{show(system.size.size)} has NVMe disks, which the image may not list by LUN. {remedy}")
+
+
+def _confidential(pool: PoolPlan) -> Iterator[Finding]:
+    if re.match(r"ncc|[de]c\d+i?[ae]d?s_v", catalog.size_key(pool.size.size)):
+        problem = "is a confidential VM, which needs an image and security profile that vmss lacks. Use another size."
+        yield error(f"{pool.path}.vmSize", f"{show(pool.size.size)} {problem}")
 
 
 def _placement(pool: PoolPlan) -> Iterator[Finding]:

@@ -39,6 +39,7 @@ def cloud_provider(plan: ClusterPlan) -> Manifest:
             "configureCloudRoutes": "false",
             "clusterCIDR": plan.network.pod_cidr,
             "imageTag": tag,
+            "updateStrategy": {"type": "Recreate"},  # a second pod could not bind the host's port
         },
         "cloudNodeManager": {"imageTag": tag},
     }

@@ -55,17 +55,26 @@ peer_has_joined() {
 }
 
 undo() {
-  # Safe, since the guard saw no etcd data before this run; and it lets the next run start afresh.
-  kubeadm reset --force >/dev/null 2>&1 || true
+  # Safe, since no other VM counts on this one's etcd; and it lets the next run start afresh.
+  kubeadm reset --force >"$LOGS/reset.log" 2>&1 || true
   rm -rf "${ROOT:-}${ETCD_MOUNT:?}/etcd"
   fail "kubeadm failed, and what it did has been undone."
 }
 
 join_through() {
+  local container
   point_api_name_at "$1"
   echo "$KUBEADM_JOIN" | put /etc/gpupools/kubeadm-join.yaml
-  kubeadm_join || undo
+  if ! kubeadm_join; then
+    # Once this member has started, the cluster's quorum may depend on it.
+    [[ -d $ROOT$ETCD_MOUNT/etcd/member ]] || undo
+    fail "kubeadm failed after etcd started here, so nothing is undone. See Repair in docs/self-managed.md."
+  fi
   point_api_name_at 127.0.0.1
+  # It started with a copy of /etc/hosts that names the peer.
+  for container in $(crictl ps --quiet --name '^kube-proxy$'); do
+    crictl stop "$container"
+  done
 }
 
 initialise() {

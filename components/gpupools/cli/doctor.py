@@ -1,0 +1,27 @@
+"""`gpupools doctor`."""
+
+from typing import Annotated
+
+import typer
+
+from gpupools.cli.common import JsonOption, finish, require_plan
+from gpupools.findings import InputError
+
+
+def doctor(
+    stack: Annotated[str | None, typer.Argument(metavar="[STACK]", help="Also compare it with this stack.")] = None,
+    context: Annotated[str | None, typer.Option(help="A kubeconfig context other than the current one.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Name the cause of each GPU fault in a live cluster. It only reads."""
+    from gpupools.cli.live_cluster import take_snapshot
+    from gpupools.plan.doctor import diagnose
+
+    plan = require_plan(stack, as_json, {}) if stack else None
+    try:
+        snapshot = take_snapshot(context)
+    except InputError as failure:
+        finish({}, [failure.finding], as_json)
+    findings = diagnose(snapshot, plan)
+    healthy = None if findings else lambda: print(f"No GPU faults found on {len(snapshot.nodes)} nodes.")
+    finish({}, findings, as_json, healthy)

@@ -1,0 +1,154 @@
+"""Workloads, found in manifests as teams keep them. Objects without a pod template are passed over."""
+
+import glob
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from gpupools.config.documents import MIB, Steps, load_documents, read_file, read_stream
+from gpupools.config.parse import path_text
+from gpupools.config.pod_spec import PodSpec
+from gpupools.findings import Finding, InputError, show
+
+MAX_BYTES = 64 * MIB
+STANDARD_INPUT = Path("-")
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+# These hold pod templates or patterns of them, and run nothing.
+_DEFINITIONS = ("Policy", "Template", "Runtime", "CustomResourceDefinition", "ControllerRevision", "Kustomization")
+
+
+@dataclass(frozen=True)
+class Role:
+    """Identical pods. A PyTorchJob has two roles; a Deployment has one."""
+
+    name: str
+    replicas: int
+    spec: PodSpec
+    labels: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Workload:
+    kind: str
+    name: str
+    place: str
+    roles: tuple[Role, ...]
+
+
+class _MalformedError(Exception):
+    def __init__(self, path: Steps, problem: str) -> None:
+        super().__init__(f"{path_text(path)}: {problem}")
+
+
+def matching_files(pattern: str, root: Path) -> list[Path]:
+    """A file, a folder's manifests, or a glob's."""
+    found = [root / pattern]
+    if not found[0].exists():
+        found = [root / name for name in sorted(glob.glob(pattern, root_dir=root, recursive=True))]  # noqa: PTH207
+        found = [path for path in found if path.is_dir() or path.suffix in _SUFFIXES or Path(pattern).suffix]
+    files = (sorted(f for f in path.rglob("*") if f.suffix in _SUFFIXES) if path.is_dir() else [path] for path in found)
+    return list(dict.fromkeys(file for group in files for file in group))
+
+
+def read_workloads(files: Iterable[Path]) -> tuple[list[Workload], list[Finding]]:
+    workloads, findings, left = [], [], MAX_BYTES
+    for file in dict.fromkeys(files):
+        name = "standard input" if file == STANDARD_INPUT else str(file)
+        try:
+            data = (
+                read_stream(sys.stdin.buffer, name, MAX_BYTES) if file == STANDARD_INPUT else read_file(file, MAX_BYTES)
+            )
+            if (left := left - len(data)) < 0:
+                problem = f"takes the manifests past the limit of {MAX_BYTES // MIB} MiB. Check fewer at once."
+                return [], [Finding("error", "workloads", problem, name)]
+            for document in load_documents(data, name, MAX_BYTES):
+                for found in _workloads(document.value, f"{name}:{document.line}"):
+                    findings.append(found) if isinstance(found, Finding) else workloads.append(found)
+        except InputError as failure:
+            findings.append(Finding("error", "workloads", failure.finding.message, failure.finding.place))
+    return workloads, findings
+
+
+def _workloads(value: object, place: str) -> Iterator[Workload | Finding]:
+    items = value.get("items") if isinstance(value, dict) and str(value.get("kind")).endswith("List") else value
+    if isinstance(items, list):
+        for item in items:
+            yield from _workloads(item, place)
+    elif isinstance(value, dict) and not (kind := str(value.get("kind") or "")).endswith(_DEFINITIONS):
+        metadata = _map(value.get("metadata"))
+        name = path_text([str(metadata.get("name") or metadata.get("generateName") or "")])
+        try:
+            roles = (_role(value, (), 1),) if kind == "Pod" else tuple(_roles(value.get("spec"), ("spec",), 1))
+            if not roles and kind in ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob"):
+                raise _MalformedError(("spec",), "has no pod template with containers. Check the indentation.")
+            if roles and not kind:
+                raise _MalformedError(("kind",), "is missing. Add it.")
+        except _MalformedError as failure:
+            yield Finding("error", f"workloads.{path_text([kind])}/{name}", str(failure), place)
+        else:
+            yield from [Workload(path_text([kind]), name, place, roles)] if roles else []
+
+
+def _roles(value: object, path: Steps, replicas: int, name: str = "") -> Iterator[Role]:
+    """Walk down to each pod template, multiplying the counts on the way. That covers JobSet, Ray and Kubeflow."""
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _roles(item, (*path, index), replicas, name)
+    elif isinstance(value, dict):
+        name = str(value.get("groupName") or value.get("name") or name)
+        for key, inner in value.items():
+            if key.lower().endswith("template") and "containers" in _map(_map(inner).get("spec")):
+                pods = replicas * _count(value, path) * _group_share(value, key, path)
+                yield _role(inner, (*path, key), pods, name if key == "template" else key)
+            elif isinstance(inner, dict | list) and (below := list(_roles(inner, (*path, key), 1, _named(key, name)))):
+                times = replicas * _count(value, path)
+                yield from (Role(role.name, role.replicas * times, role.spec, role.labels) for role in below)
+
+
+def _named(key: str, name: str) -> str:
+    return name if key in ("spec", "template", "jobTemplate") else key
+
+
+def _count(holder: dict[str, Any], path: Steps) -> int:
+    def number(*keys: str) -> int:
+        return next((_whole(holder[key], (*path, key)) for key in keys if holder.get(key) is not None), 1)
+
+    at_once = min(number("parallelism"), number("completions", "parallelism"))
+    return number("replicas", "minReplicas") * number("numOfHosts") * at_once
+
+
+def _group_share(holder: dict[str, Any], key: str, path: Steps) -> int:
+    """A LeaderWorkerSet's `size` counts its leader."""
+    if key != "workerTemplate":
+        return 1
+    return _whole(holder.get("size") or 1, (*path, "size")) - bool(holder.get("leaderTemplate"))
+
+
+def _whole(value: object, path: Steps) -> int:
+    if type(value) is not int or value < 0:
+        raise _MalformedError(path, f"{show(value)} is not a count. Write a whole number, without quotes.")
+    return value
+
+
+def _role(template: dict[str, Any], path: Steps, replicas: int, name: str = "") -> Role:
+    try:
+        spec = PodSpec.model_validate(template.get("spec") or {})
+    except ValidationError as failure:
+        problem = failure.errors()[0]
+        remedies = {
+            "missing": "is required. Add it.",
+            "string_type": f"{show(problem['input'])} is not text. Quote it.",
+        }
+        general = f"{show(problem['input'])} does not fit here. {problem['msg']}."
+        cause = problem.get("ctx", {}).get("error") or remedies.get(problem["type"], general)
+        raise _MalformedError((*path, "spec", *problem["loc"]), str(cause)) from None
+    return Role(path_text([name]), replicas, spec, _map(_map(template.get("metadata")).get("labels")))
+
+
+def _map(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,129 @@
+"""The parts of a pod's spec that decide where it can run. Everything else is ignored."""
+
+import math
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, PlainValidator, model_validator
+from pydantic.alias_generators import to_camel
+
+from gpupools.findings import show
+
+_QUANTITY = re.compile(r"\+?(\d{1,30}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d{1,2}|[KMGTPE]i|[numkMGTPE]?)", re.ASCII)
+_SUFFIXES = {
+    **{suffix: Decimal(10) ** (3 * power) for power, suffix in enumerate(["n", "u", "m", "", *"kMGTPE"], -3)},
+    **{f"{letter}i": Decimal(1024) ** power for power, letter in enumerate("KMGTPE", 1)},
+}
+
+
+def thousandths(value: object) -> int:
+    """A Kubernetes quantity, in the thousandths that the API server rounds it up to."""
+    if isinstance(value, str | int | float) and (amount := _parse(str(value))) is not None:
+        return amount
+    raise ValueError(f"{show(value)} is not a quantity. Write one such as 2, 500m or 16Gi.")
+
+
+@lru_cache(4096)
+def _parse(text: str) -> int | None:
+    if not (match := _QUANTITY.fullmatch(text.strip())):
+        return None
+    scale = _SUFFIXES.get(match[2]) or Decimal(f"1{match[2]}")
+    return math.ceil(Decimal(match[1]) * scale * 1000)
+
+
+Amounts = dict[str, Annotated[int, PlainValidator(thousandths)]]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, data: Any) -> Any:
+        # Charts render `tolerations:` with nothing under it.
+        if isinstance(data, dict) and None in data.values():
+            return {key: value for key, value in data.items() if value is not None}
+        return data
+
+
+class Resources(Part):
+    requests: Amounts = {}
+    limits: Amounts = {}
+
+
+class Port(Part):
+    host_port: int = 0
+    container_port: int = 0
+
+
+class Container(Part):
+    resources: Resources | None = None
+    restart_policy: str = ""
+    ports: tuple[Port, ...] = ()
+
+
+class Toleration(Part):
+    key: str = ""
+    operator: Literal["Equal", "Exists", "", "Gt", "Lt"] = "Equal"
+    value: str = ""
+    effect: Literal["", "NoSchedule", "PreferNoSchedule", "NoExecute"] = ""
+    toleration_seconds: int | None = None
+
+
+class Requirement(Part):
+    key: str
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]
+    values: tuple[str, ...] = ()
+
+
+class NodeTerm(Part):
+    match_expressions: tuple[Requirement, ...] = ()
+    match_fields: tuple[Requirement, ...] = ()
+
+
+class NodeTerms(Part):
+    node_selector_terms: tuple[NodeTerm, ...] = ()
+
+
+class NodeAffinity(Part):
+    required_during_scheduling_ignored_during_execution: NodeTerms | None = None
+
+
+class LabelSelector(Part):
+    match_labels: dict[str, str] = {}
+    match_expressions: tuple[Requirement, ...] = ()
+
+
+class PodTerm(Part):
+    topology_key: str
+    label_selector: LabelSelector | None = None
+
+
+class PodAffinity(Part):
+    required_during_scheduling_ignored_during_execution: tuple[PodTerm, ...] = ()
+
+
+class Affinity(Part):
+    node_affinity: NodeAffinity | None = None
+    pod_affinity: PodAffinity | None = None
+    pod_anti_affinity: PodAffinity | None = None
+
+
+class PodSpec(Part):
+    containers: tuple[Container, ...]
+    init_containers: tuple[Container, ...] = ()
+    resources: Resources | None = None
+    overhead: Amounts = {}
+    node_selector: dict[str, str] = {}
+    affinity: Affinity | None = None
+    tolerations: tuple[Toleration, ...] = ()
+    topology_spread_constraints: tuple[dict[str, Any], ...] = ()
+    host_network: bool = False
+    node_name: str = ""
+    scheduler_name: str = ""
+    runtime_class_name: str = ""
+    scheduling_gates: tuple[Any, ...] = ()
+    resource_claims: tuple[Any, ...] = ()
+    volumes: tuple[dict[str, Any], ...] = ()

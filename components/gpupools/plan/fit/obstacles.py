@@ -1,0 +1,148 @@
+"""What keeps one pod off one kind of node."""
+
+import json
+from dataclasses import dataclass, field
+
+from gpupools.config.marks import Taint
+from gpupools.config.pod_spec import NodeTerm, PodSpec, Requirement, Toleration
+from gpupools.findings import show
+from gpupools.plan import marks
+from gpupools.plan.fit.demand import ONE, Demand, holds, is_extended, is_gpu
+from gpupools.plan.fit.nodes import ZONE_LABELS, NodeGroup
+
+# Under a prefix that AKS keeps to itself, but we know exactly which nodes have them.
+_CERTAIN = (marks.SPOT, "kubernetes.azure.com/accelerator")
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    cause: str
+    fix: str
+    cost: int  # how much the fix asks of the user
+    resource: str = ""
+
+
+@dataclass
+class Match:
+    group: NodeGroup
+    obstacles: list[Obstacle] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    nodes: int = 0  # how many of the group's nodes lie in zones that the pod accepts
+
+    @property
+    def is_certain(self) -> bool:
+        return not (self.obstacles or self.doubts)
+
+
+def match(demand: Demand, group: NodeGroup, *, admitted: bool = True) -> Match:
+    """`admitted` is false for a DaemonSet, whose nodes are chosen before ExtendedResourceToleration sees a pod."""
+    result, spec = Match(group, nodes=group.count), demand.role.spec
+    if spec.node_selector or spec.affinity:
+        _match_labels(spec, result)
+    for taint in group.taints:
+        added = admitted and taint.effect == "NoSchedule" and is_extended(taint.key) and taint.key in demand.mentioned
+        if not (added or is_tolerated(taint, spec.tolerations)):
+            fix = f"add the toleration {json.dumps(taint.toleration())}"
+            result.obstacles.append(Obstacle(f"its taint {taint} is not tolerated", fix, 3 if is_gpu(taint.key) else 1))
+    _match_resources(demand, result)
+    if spec.runtime_class_name == "nvidia" and group.pool and group.pool.gpu_software != "operator":
+        result.doubts.append("runtimeClassName: nvidia, which only the operator's pools are sure to have")
+    return result
+
+
+def is_tolerated(taint: Taint, tolerations: tuple[Toleration, ...]) -> bool:
+    return taint.effect == "PreferNoSchedule" or any(
+        each.effect in ("", taint.effect)
+        and each.key in ("", taint.key)
+        and (each.operator == "Exists" or each.value == taint.value)
+        for each in tolerations
+    )
+
+
+def required_terms(spec: PodSpec) -> tuple[NodeTerm, ...] | None:
+    affinity = spec.affinity and spec.affinity.node_affinity
+    required = affinity and affinity.required_during_scheduling_ignored_during_execution
+    return required.node_selector_terms if required else None
+
+
+def selects(spec: PodSpec, labels: dict[str, str], unknown: tuple[str, ...] = ()) -> bool | None:
+    """None if it depends on a label that cannot be known."""
+
+    def meets(requirement: Requirement) -> bool | None:
+        return (
+            None if _is_unknown(requirement.key, labels, unknown) else holds(requirement, labels.get(requirement.key))
+        )
+
+    def meets_term(term: NodeTerm) -> bool | None:
+        answers = [*map(meets, term.match_expressions), *(None for _ in term.match_fields)]
+        return _all(answers) if answers else False
+
+    answers = [None if _is_unknown(k, labels, unknown) else labels.get(k) == v for k, v in spec.node_selector.items()]
+    if (terms := required_terms(spec)) is not None:
+        alternatives = [meets_term(term) for term in terms]
+        answers.append(True if True in alternatives else None if None in alternatives else False)
+    return _all(answers)
+
+
+def _all(answers: list[bool | None]) -> bool | None:
+    return False if False in answers else None if None in answers else True
+
+
+def _is_unknown(key: str, labels: dict[str, str], unknown: tuple[str, ...]) -> bool:
+    return key not in labels and key.startswith(unknown) and key not in _CERTAIN
+
+
+def _match_labels(spec: PodSpec, result: Match) -> None:
+    group = result.group
+    labels = group.labels | group.late_labels
+    variants = [labels | dict.fromkeys(ZONE_LABELS, zone) for zone in group.zones] or [labels]
+    answers = [selects(spec, variant, group.unknown_labels) for variant in variants]
+    if True in answers:
+        # Azure spreads a pool over its zones, so count only what the accepted ones are sure to get.
+        result.nodes = min(group.count, max(1, group.count * answers.count(True) // len(answers)))
+    elif None in answers:
+        result.doubts.append("a selector on labels whose values are known only on the running node")
+    else:
+        result.obstacles.append(_label_obstacle(spec, group, variants))
+
+
+def _label_obstacle(spec: PodSpec, group: NodeGroup, variants: list[dict[str, str]]) -> Obstacle:
+    for key, value in spec.node_selector.items():
+        if not any(labels.get(key) == value or _is_unknown(key, labels, group.unknown_labels) for labels in variants):
+            has = variants[0].get(key)
+            cause = f"it lacks the label {show(f'{key}={value}')}" + (f" (it has {show(has)})" if has else "")
+            fix = f"select {key}: {has}" if has else f"drop {show(key)} from nodeSelector, or give the pool that label"
+            return Obstacle(cause, fix, 4 if key == marks.POOL else 2)
+    keys = sorted({requirement.key for term in required_terms(spec) or () for requirement in term.match_expressions})
+    return Obstacle(f"it does not meet the node affinity on {show(keys)}", "widen the node affinity", 2)
+
+
+def _match_resources(demand: Demand, result: Match) -> None:
+    group = result.group
+    for resource, asked in demand.requests.items():
+        has = group.room.get(resource, 0)
+        if has is None:
+            result.doubts.append(f"the {resource} of a size that the catalog lacks; add it under hardware")
+        elif resource not in group.room and _may_be_added(resource, group):
+            result.doubts.append(f"{show(resource)}, which only software of your own can offer")
+        elif not has and is_gpu(resource):
+            result.obstacles.append(Obstacle(f"it has no {show(resource)[1:-1]}", "", 9, resource))
+        elif asked > has:
+            name, left = show(resource)[1:-1], amount(resource, has)
+            cause = f"a node has {left} {name} for workloads, and the pod asks for {amount(resource, asked)}"
+            result.obstacles.append(Obstacle(cause, f"ask for at most {left} {name}", 3, resource))
+
+
+def _may_be_added(resource: str, group: NodeGroup) -> bool:
+    pool = group.pool
+    if pool is None:
+        return False
+    if is_gpu(resource):
+        return resource.startswith(f"{pool.size.vendor}.com/") and not pool.gpu_software
+    return pool.size.infiniband is not False if resource.startswith("rdma/") else True
+
+
+def amount(resource: str, thousandths: int) -> str:
+    if resource == "memory":
+        return f"{thousandths // ONE // 2**20}Mi"
+    return f"{thousandths}m" if thousandths % ONE else str(thousandths // ONE)

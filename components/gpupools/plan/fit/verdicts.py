@@ -1,0 +1,143 @@
+"""A verdict for each workload. Each is judged alone, beside the DaemonSets among the manifests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from gpupools.config.manifests import Workload, matching_files, read_workloads
+from gpupools.findings import Finding, error, show
+from gpupools.plan.fit import advice
+from gpupools.plan.fit.demand import Demand, demand_of
+from gpupools.plan.fit.nodes import NodeGroup, node_groups
+from gpupools.plan.fit.obstacles import Match, match
+from gpupools.plan.fit.packing import minus, pack
+from gpupools.plan.model import ClusterPlan
+
+
+@dataclass
+class Verdict:
+    workload: Workload
+    fits: bool | None = True  # None if it depends on something that is not modelled
+    pools: list[str] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)  # why not elsewhere, then the fix
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return f"{self.workload.kind}/{self.workload.name}"
+
+    def to_json(self) -> dict[str, Any]:
+        identity = {"kind": self.workload.kind, "name": self.workload.name}
+        return {**identity, "fits": self.fits, "pools": self.pools, "reasons": self.reasons, "warnings": self.warnings}
+
+    def findings(self, lenient: bool = False, briefly: bool = False) -> Iterator[Finding]:
+        path, place = f"workloads.{self.title}", self.workload.place
+        if self.fits is False:
+            message = " ".join(["does not fit.", *([] if briefly else self.reasons)])
+            yield Finding("warning" if lenient else "error", path, message, place)
+        yield from (Finding("warning", path, text, place) for text in self.warnings)
+
+
+def check_workloads(plan: ClusterPlan, patterns: Sequence[str], root: Path) -> list[Finding]:
+    """The findings of a stack's `workloads` setting."""
+    files = [matching_files(pattern, root) for pattern in patterns]
+    workloads, findings = read_workloads(file for group in files for file in group)
+    for index, pattern in enumerate(patterns):
+        if not files[index]:
+            problem = f"{show(pattern)} matches no file. Write a path or glob from the project's root."
+            findings.append(error(f"workloads[{index}]", problem))
+    lenient = plan.settings.workload_check == "warn"
+    return findings + [finding for verdict in judge_all(workloads, plan) for finding in verdict.findings(lenient)]
+
+
+def judge_all(workloads: Sequence[Workload], plan: ClusterPlan) -> list[Verdict]:
+    groups, verdicts = node_groups(plan), {}
+    for index, workload in enumerate(workloads):
+        if workload.kind == "DaemonSet":
+            verdicts[index], groups = _judge_daemon_set(workload, groups, plan.is_aks)
+    alike: dict[str, Verdict] = {}
+    for index, workload in enumerate(workloads):
+        if index not in verdicts:
+            demands = [demand_of(role) for role in workload.roles]
+            shape = repr([demand.shape for demand in demands])
+            if shape not in alike:
+                alike[shape] = _allow_for_other_pools(judge(workload, demands, groups, plan.is_aks), demands, plan)
+            verdicts[index] = replace(alike[shape], workload=workload)
+    return [verdicts[index] for index in range(len(workloads))]
+
+
+def judge(workload: Workload, demands: Sequence[Demand], groups: Sequence[NodeGroup], is_aks: bool) -> Verdict:
+    verdict = Verdict(workload)
+    matches = [[] if demand.invalid else [match(demand, group) for group in groups] for demand in demands]
+    certain = [[each for each in found if each.is_certain] for found in matches]
+    possible = [[each for each in found if not each.obstacles] for found in matches]
+    surely, at_best = (pack(list(zip(demands, chosen, strict=True))) for chosen in (certain, possible))
+    verdict.pools = [group.name for group in groups if any(m.group is group for found in certain for m in found)]
+    answers = []
+    for index, demand in enumerate(demands):
+        role = f"{demand.role.name}: " if len(demands) > 1 else ""
+        reasons, doubts = [*demand.invalid, *_reasons(matches[index])], []
+        if not possible[index]:
+            reasons += [] if demand.invalid else [advice.smallest_fix(demand, matches[index])]
+        elif max(at_best[index], surely[index]) < demand.role.replicas:
+            reasons.append(advice.more_nodes(demand, possible[index], at_best[index]))
+        else:
+            is_sure = certain[index] and surely[index] == demand.role.replicas
+            doubts = [*demand.unmodelled, *([] if is_sure else (d for each in possible[index] for d in each.doubts))]
+            answers.append(None if doubts else True)
+        notes = [_not_modelled(doubts)] if doubts else []
+        verdict.reasons += [role + text for text in (*reasons, *notes)]
+        verdict.warnings += [role + text for text in (*notes, *advice.warnings(demand, possible[index], is_aks, True))]
+    verdict.fits = False if len(answers) < len(demands) else None if None in answers else True
+    return verdict
+
+
+def _judge_daemon_set(workload: Workload, groups: list[NodeGroup], is_aks: bool) -> tuple[Verdict, list[NodeGroup]]:
+    """It fits if it has room on every node that it selects. It returns the room that it leaves."""
+    demand = demand_of(workload.roles[0])
+    matches = [] if demand.invalid else [match(demand, group, admitted=False) for group in groups]
+    selected = [each for each in matches if all(obstacle.resource for obstacle in each.obstacles)]
+    stuck = [each for each in selected if each.obstacles]
+    landed = [each for each in selected if each.is_certain]
+    verdict = Verdict(workload, True, [each.group.name for each in landed], [*demand.invalid, *_reasons(matches)])
+    verdict.warnings = list(advice.warnings(demand, landed, is_aks, can_wake=False))
+    if stuck:
+        names = ", ".join(each.group.name for each in stuck)
+        verdict.reasons.append(f"Its pods would stay Pending on {names}. Fix: ask for less, or select other pools.")
+    elif not selected and not demand.invalid:
+        verdict.reasons.append(advice.smallest_fix(demand, matches))
+    if stuck or not selected:
+        verdict.fits = False
+    elif doubts := demand.unmodelled + [doubt for each in selected if not landed for doubt in each.doubts]:
+        verdict.fits = None
+        verdict.reasons.append(_not_modelled(doubts))
+        verdict.warnings.append(_not_modelled(doubts))
+    taken = {each.group.name for each in selected if not each.obstacles}
+    return verdict, [replace(g, room=minus(g.room, demand, 1)) if g.name in taken else g for g in groups]
+
+
+def _allow_for_other_pools(verdict: Verdict, demands: Sequence[Demand], plan: ClusterPlan) -> Verdict:
+    """An existing cluster has pools that we cannot see. They may take any pod that asks for neither ours nor a GPU."""
+    if (
+        plan.system is None
+        and verdict.fits is False
+        and not any(each.invalid or each.wants_our_pools for each in demands)
+    ):
+        note = _not_modelled(["the existing cluster's other pools"])
+        return replace(verdict, fits=None, reasons=[*verdict.reasons, note], warnings=[*verdict.warnings, note])
+    return verdict
+
+
+def _reasons(matches: Sequence[Match]) -> Iterator[str]:
+    for each in matches:
+        if each.obstacles:
+            # Where the GPU is missing, the rest is beside the point.
+            obstacles = [obstacle for obstacle in each.obstacles if not obstacle.fix] or each.obstacles
+            yield f"{each.group.name}: {'; '.join(obstacle.cause for obstacle in obstacles)}."
+        elif each.doubts:
+            yield f"{each.group.name}: it depends on {'; '.join(each.doubts)}."
+
+
+def _not_modelled(constraints: Sequence[str]) -> str:
+    return f"Whether it fits depends on what is not modelled: {'; '.join(dict.fromkeys(constraints))}."

@@ -1,0 +1,114 @@
+"""Each pinned chart with our values, rendered and then installed on the real control plane."""
+
+import copy
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.cluster.staging import manifests_of, nodes_of
+from tests.support import CPU, F4_POOL, T4
+from tests.support.mocks import revealed, run_program
+from tests.support.stacks import config, vmss
+from tests.support.tools import CACHE, conda_tool
+
+pytestmark = pytest.mark.xdist_group("control-plane")
+
+POOLS = {"gpuskipdri": F4_POOL, "spot": {"vmSize": T4, "spot": True, "taints": ["a=b:NoExecute"]}}
+VALUES = {"driver": {"upgradePolicy": {"gpuPodDeletion": {"force": True}}, "startupProbe": {"periodSeconds": 20}}}
+STACKS = {
+    "aks": config(POOLS, system={"dedicated": True}),
+    "vmss": vmss({**POOLS, "cpu": {"vmSize": CPU}}),
+}
+EVERYWHERE, SYSTEM = ["cpu-0", "gpuskipdri-0", "spot-0", "system-0"], ["system-0"]
+NFD = "gpu-operator-node-feature-discovery"
+OPERATOR = {
+    **dict.fromkeys(["gpu-operator", "gpu-operator-upgrade-crd", "gpu-operator-cleanup-gpucluster"], SYSTEM),
+    **dict.fromkeys([f"{NFD}-master", f"{NFD}-gc", f"{NFD}-prune"], SYSTEM),
+    f"{NFD}-worker": ["gpuskipdri-0"],
+}
+CASES = [
+    ("aks", "gpu-operator", OPERATOR),
+    ("vmss", "gpu-operator", OPERATOR),
+    ("vmss", "flannel", {"kube-flannel-ds": EVERYWHERE}),
+    ("vmss", "cloud-provider-azure", {"cloud-controller-manager": SYSTEM, "cloud-node-manager": EVERYWHERE}),
+    ("vmss", "azuredisk-csi-driver", {"csi-azuredisk-controller": SYSTEM, "csi-azuredisk-node": EVERYWHERE}),
+    ("vmss", "cluster-autoscaler", {"cluster-autoscaler-azure-cluster-autoscaler": SYSTEM}),
+]
+
+
+def helm(*arguments, values=None):
+    home = {f"HELM_{part}_HOME": str(CACHE / "helm" / part.lower()) for part in ("CACHE", "CONFIG", "DATA")}
+    command = [conda_tool("helm"), *map(str, arguments), *(["--values", "-"] if values else [])]
+    return subprocess.run(
+        command, input=json.dumps(values), env=os.environ | home, capture_output=True, text=True, timeout=120
+    )
+
+
+def chart_of(release):
+    """From GPUPOOLS_CHARTS, a folder of unpacked charts; or else downloaded once, like a tool."""
+    name, folder = release["chart"], os.environ.get("GPUPOOLS_CHARTS")
+    if folder and (Path(folder) / name).is_dir():
+        return Path(folder) / name
+    cached = CACHE / f"{name}-{release['version']}"
+    if not (cached / name).is_dir():
+        source = ("--repo", release["repositoryOpts"]["repo"], "--version", release["version"])
+        if (pulled := helm("pull", name, *source, "--untar", "--untardir", cached)).returncode:
+            pytest.skip(f"{name} is not in GPUPOOLS_CHARTS and cannot be downloaded: {pulled.stderr.strip()[-150:]}")
+    return cached / name
+
+
+def spoiled(values, path=()):
+    """The values with one leaf changed, for each leaf."""
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from ((where, values | {key: inner}) for where, inner in spoiled(value, (*path, key)))
+        else:
+            other = {bool: not value, int: 7, str: "other", list: [{"name": "other"}]}[type(value)]
+            yield ".".join((*path, key)), values | {key: other}
+
+
+@pytest.mark.parametrize(("kind", "name", "expected"), CASES, ids=[f"{kind}-{name}" for kind, name, _ in CASES])
+def test_chart(empty_cluster, kind, name, expected):
+    run = run_program(STACKS[kind])
+    (release,) = [revealed(each.inputs) for each in run.all("Release") if each.inputs["chart"] == name]
+    chart, values = chart_of(release), release["values"]
+
+    def rendered(values):
+        return helm("template", name, chart, "--kube-version", "1.36.0", values=values)
+
+    # Helm accepts a misspelt key in silence, so every value has to change what is rendered.
+    clean = rendered(values)
+    assert clean.returncode == 0, clean.stderr
+    assert [key for key, other in spoiled(values | {"misspelt": 1}) if rendered(other).stdout == clean.stdout] == [
+        "misspelt"
+    ]
+
+    cluster = empty_cluster()
+    cluster.add_nodes(nodes_of(run))
+    cluster.create(*(each for each in manifests_of(run) if each["kind"] == "Namespace"))
+    target = ("--kubeconfig", cluster.kubeconfig, "--namespace", release["namespace"])
+    installed = helm("install", name, chart, *target, values=values)
+    assert installed.returncode == 0, installed.stderr
+    try:
+        hooks = [each for each in yaml.safe_load_all(helm("get", "hooks", name, *target).stdout) if each]
+        cluster.create(*(each for each in hooks if each["kind"] == "Job"))
+        assert cluster.placement() == expected
+        if name == "gpu-operator":
+            check_drivers(cluster, kind)
+    finally:
+        helm("uninstall", name, *target, "--no-hooks")
+
+
+def check_drivers(cluster, kind):
+    settings = copy.deepcopy(STACKS[kind])
+    settings["gpupools:cluster"] |= {"gpuStack": "operator", "operator": {"values": VALUES}}
+    settings["gpupools:pools"]["v100"] = {"vmSize": "ND40rs_v2"}
+    for driver in run_program(settings).all("NVIDIADriver"):
+        response = cluster.try_create(revealed(driver.inputs), dryRun="All")
+        assert response.ok, response.text
+    misspelt = revealed(driver.inputs) | {"spec": {**revealed(driver.inputs)["spec"], "toleration": []}}
+    assert not cluster.try_create(misspelt, dryRun="All").ok

@@ -1,0 +1,212 @@
+import json
+
+import pytest
+import yaml
+
+from gpupools.config import manifests
+from tests.cluster.staging import owner, pod
+from tests.support import A100, CPU, EXISTING, MI300X, T4
+from tests.support.plans import command, json_command
+from tests.support.stacks import config, write
+
+FOUR_T4 = {"t4": {"vmSize": T4, "minCount": 0, "maxCount": 4}}
+TEMPLATE = {"spec": pod("p", gpus=1)["spec"]}
+
+
+@pytest.fixture
+def fit(tmp_path):
+    def run(*documents, pools=FOUR_T4, text=None, **cluster):
+        path = write(tmp_path, config(pools, **cluster))
+        return json_command("fit", path, "-", input=text or yaml.safe_dump_all(documents))
+
+    return run
+
+
+@pytest.fixture
+def verdict(fit):
+    return lambda *documents, **options: fit(*documents, **options)[1]["workloads"][-1]
+
+
+def custom(kind, spec):
+    return {"apiVersion": "example.com/v1", "kind": kind, "metadata": {"name": "x"}, "spec": spec}
+
+
+def with_resources(**resources):
+    return pod("p", containers=[{"name": "c", "image": "i", "resources": resources}])
+
+
+def test_f5_names_the_ways_out(fit):
+    status, result = fit(pod("train", gpus=2))
+    (workload,) = result["workloads"]
+    assert (status, workload["fits"], workload["pools"]) == (1, False, [])
+    for words in ("cannot span nodes", "largest node has 1", "2 pods of 1 GPU", "Standard_NC64as_T4_v3"):
+        assert words in workload["reasons"][-1]
+    assert [reason.partition(":")[0] for reason in workload["reasons"][:-1]] == ["system", "t4"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "pools", "words"),
+    [
+        (with_resources(limits={"alpha.kubernetes.io/nvidia-gpu": 1}), FOUR_T4, "obsolete"),
+        (
+            with_resources(limits={"nvidia.com/mig-1g.10gb": 1}),
+            {"a": {"vmSize": A100, "mig": "1g.10gb"}},
+            "ask for nvidia.com/gpu",
+        ),
+        (with_resources(limits={"nvidia.com/gpu": 1, "cpu": 4}), FOUR_T4, "to run on t4: ask for at most 3460m cpu"),
+        (pod("p", gpus=1), {"c": {"vmSize": CPU}}, "add a pool of Standard_"),
+        (pod("p", gpus=1), {"s": {"vmSize": T4, "spot": True}}, 'add the toleration {"key": "kubernetes.azure.com/sc'),
+        (pod("p", gpus=1, nodeSelector={"nvidia.com/gpu.product": "T4"}), FOUR_T4, "drop"),
+        (owner("Deployment", pod("p", gpus=1), replicas=6), FOUR_T4, "raise pools.t4.maxCount from 4 to 6"),
+        (pod("p", gpus=1), {"t4": {"vmSize": T4, "count": 0}}, "raise pools.t4.count from 0 to 1"),
+        (owner("DaemonSet", pod("p", gpus=1)), FOUR_T4, "stay Pending on system"),
+    ],
+)
+def test_the_smallest_fix(verdict, manifest, pools, words):
+    result = verdict(manifest, pools=pools)
+    assert result["fits"] is False
+    assert words in result["reasons"][-1]
+
+
+def needing(pods):
+    job = {"parallelism": pods, "template": TEMPLATE}
+    workers = {"groupName": "w", "replicas": pods, "template": TEMPLATE}
+    return [
+        custom("StatefulSet", {"replicas": pods, "template": TEMPLATE}),
+        custom("Job", {**job, "parallelism": 99, "completions": pods}),
+        custom("CronJob", {"jobTemplate": {"spec": job}}),
+        custom(
+            "JobSet",
+            {"replicatedJobs": [{"name": "a", "replicas": pods, "template": {"spec": {"template": TEMPLATE}}}]},
+        ),
+        custom(
+            "PyTorchJob",
+            {
+                "pytorchReplicaSpecs": {
+                    "Master": {"template": TEMPLATE},
+                    "Worker": {"replicas": pods - 1, "template": TEMPLATE},
+                }
+            },
+        ),
+        custom(
+            "RayCluster", {"headGroupSpec": {"template": {"spec": pod("h")["spec"]}}, "workerGroupSpecs": [workers]}
+        ),
+        custom(
+            "LeaderWorkerSet",
+            {"leaderWorkerTemplate": {"size": pods, "leaderTemplate": TEMPLATE, "workerTemplate": TEMPLATE}},
+        ),
+    ]
+
+
+@pytest.mark.parametrize(("pods", "fits"), [(4, True), (5, False)])
+def test_every_kind_counts_all_its_pods_together(fit, pods, fits):
+    assert [each["fits"] for each in fit(*needing(pods))[1]["workloads"]] == [fits] * 7
+
+
+def test_manifests_as_teams_have_them(fit):
+    one = pod("a", gpus=1, tolerations=None)
+    others = [custom("Service", {}), custom("ClusterPolicy", {"template": TEMPLATE}), None, "text"]
+    listed = {"kind": "List", "items": [one, *others]}
+    rendered = "\ufeff---\n# Source: empty.yaml\n---\n" + yaml.safe_dump_all([*others, one]).replace("\n", "\r\n")
+    for text in (json.dumps(listed, indent="\t"), json.dumps([one]), yaml.safe_dump(listed), rendered):
+        status, result = fit(text=text)
+        assert (status, [(each["name"], each["pools"]) for each in result["workloads"]]) == (0, [("a", ["t4"])])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (yaml.safe_dump(with_resources(limits={"memory": "1GB"})), 'spec.containers[0].resources.limits.memory: "1GB"'),
+        (yaml.safe_dump(pod("p", nodeSelector={"a": True})), "Quote it"),
+        (yaml.safe_dump(owner("Deployment", pod("p"), replicas="2")), "spec.replicas"),
+        (yaml.safe_dump(custom("Deployment", {"containers": []})), "no pod template"),
+        ("kind: {{ .Values.kind }}", "template"),
+    ],
+)
+def test_a_bad_manifest_is_named_with_its_line(fit, text, words):
+    status, result = fit(text="# one\n" + text)
+    assert status == 1
+    assert result["findings"][0]["message"].startswith("standard input:2: ")
+    assert words in result["findings"][0]["message"]
+
+
+def test_manifests_over_the_limit_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(manifests, "MAX_BYTES", 2**20)
+    for name in "ab":
+        (tmp_path / f"{name}.yaml").write_text("#" * 600_000)
+    result = json_command("fit", write(tmp_path, config({})), tmp_path / "a.yaml", tmp_path / "b.yaml")[1]
+    assert "past the limit" in result["findings"][0]["message"]
+
+
+def test_the_teams_daemon_sets_take_their_share(verdict):
+    agent = with_resources(requests={"cpu": 1}) | {"metadata": {"name": "agent"}}
+    agent["spec"]["tolerations"] = [{"operator": "Exists"}]
+    big = with_resources(limits={"cpu": 3, "nvidia.com/gpu": 1})
+    assert (verdict(big)["fits"], verdict(owner("DaemonSet", agent), big)["fits"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "words"),
+    [
+        (pod("p", schedulerName="volcano"), "scheduler"),
+        (pod("p", topologySpreadConstraints=[{"whenUnsatisfiable": "DoNotSchedule"}]), "topologySpread"),
+        (
+            pod(
+                "p",
+                affinity={"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "a"}]}},
+            ),
+            "pod affinity",
+        ),
+        (with_resources(limits={"example.com/dongle": 1}), "example.com/dongle"),
+        (pod("p", gpus=1, nodeSelector={"nvidia.com/gpu.product": "Tesla-T4"}), "labels"),
+    ],
+)
+def test_what_is_not_modelled_is_said_and_is_no_yes(fit, manifest, words):
+    status, result = fit(manifest, gpuStack="operator")
+    assert (status, result["workloads"][0]["fits"]) == (0, None)
+    assert words in result["findings"][0]["message"]
+
+
+def test_an_existing_cluster_may_have_other_pools(verdict):
+    existing = {"existing": EXISTING, "installGpuSoftware": True}
+    assert (verdict(pod("p"), **existing)["fits"], verdict(pod("p", gpus=2), **existing)["fits"]) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "pool", "words"),
+    [
+        (pod("p", gpus=2), {"timeSlicing": 4, "minCount": 1}, "could be one GPU"),
+        (pod("p", gpus=2), {"timeSlicing": 4}, "never wake g"),
+        (pod("p", gpus=1, nodeSelector={"nvidia.com/gpu.present": "true"}), {"gpuStack": "operator"}, "never wake g"),
+        (with_resources(limits={"amd.com/gpu": 1}), {"vmSize": MI300X}, "never wake g"),
+    ],
+)
+def test_warnings(verdict, manifest, pool, words):
+    result = verdict(manifest, pools={"g": {**FOUR_T4["t4"], **pool}})
+    assert result["fits"] is True
+    assert words in result["warnings"][-1]
+
+
+@pytest.mark.parametrize(("mode", "status", "severity"), [("error", 1, "error"), ("warn", 0, "warning")])
+def test_workloads_are_checked_in_every_preview(tmp_path, mode, status, severity):
+    (tmp_path / "Pulumi.yaml").touch()
+    (tmp_path / "apps/ml").mkdir(parents=True)
+    (tmp_path / "apps/ml/train.yml").write_text(yaml.safe_dump(pod("train", gpus=2)))
+    path = write(tmp_path, config(FOUR_T4, workloadCheck=mode) | {"gpupools:workloads": ["apps/**/*.yml", "apps"]})
+    for name in ("check", "preview"):
+        exit_code, result = json_command(name, path)
+        assert (exit_code, [(each["severity"], each["path"]) for each in result["findings"]]) == (
+            status,
+            [(severity, "workloads.Pod/train")],
+        )
+    assert bool(result["resources"]) == (mode == "warn")
+
+
+def test_a_pattern_that_matches_nothing_is_an_error(tmp_path):
+    status, result = json_command("check", write(tmp_path, config({}) | {"gpupools:workloads": "gone/*.yaml"}))
+    assert (status, result["findings"][0]["path"]) == (1, "workloads[0]")
+
+
+def test_the_terminal_shows_why_not_elsewhere(tmp_path):
+    text = command("fit", write(tmp_path, config(FOUR_T4)), "-", input=yaml.safe_dump(pod("a", gpus=1))).stdout
+    assert text.splitlines() == ["Pod/a fits; a node of t4 takes a pod", "  system: it has no nvidia.com/gpu."]
