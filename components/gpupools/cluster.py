@@ -103,7 +103,7 @@ class GpuCluster(pulumi.ComponentResource):
             software.append(DevicePlugin(f"{name}-plugin", pool, namespace, self._namespace, self._inside).resource)
         elif pool.gpu_software == "operator":
             software.append(self._operator.add_driver(f"{name}-driver", pool))
-        opts = pulumi.ResourceOptions(parent=self, depends_on=software)
+        opts = pulumi.ResourceOptions(parent=self, depends_on=software, hooks=self._host.hooks)
         nodes = self._host.add_pool(f"{self._prefix}-{pool.name}", pool, opts)
         if pool.smoke_test:
             SmokeTest(f"{name}-smoke", pool, namespace, [nodes, self._namespace], self._inside)

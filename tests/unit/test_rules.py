@@ -122,7 +122,7 @@ REFUSED_CLUSTERS = [
     ({"network": {"outboundType": "userDefinedRouting"}}, "network.outboundType", "subnetId"),
     ({"access": {"private": True, "authorizedIpRanges": "1.2.3.4"}}, "access.authorizedIpRanges", "Remove one"),
     ({"access": {"authorizedIpRanges": ["10.0.0.0/8"]}}, "access.authorizedIpRanges[0]", "egress"),
-    ({"access": {"private": True}, "tags": {f"t{n}": "" for n in range(15)}}, "tags", "14"),
+    ({"access": {"private": True}, "tags": {f"t{n}": "" for n in range(15)}}, "tags", "13"),
     ({"tags": {"SkipGPUDriverInstall": True}}, "tags.SkipGPUDriverInstall", "gpuStack: operator"),
     ({"existing": EXISTING}, "installGpuSoftware", "is required with existing"),
     ({"existing": EXISTING, "installGpuSoftware": True, "tier": "Free"}, "tier", "would do nothing"),

@@ -7,7 +7,7 @@ from pulumi_azure_native import authorization, containerservice
 from pydantic import TypeAdapter, ValidationError
 
 from gpupools import versions
-from gpupools.azure import aks_profiles
+from gpupools.azure import aks_drift, aks_profiles
 from gpupools.azure.aks_access import user_kubeconfig
 from gpupools.azure.aks_pool import AksPool
 from gpupools.azure.group import Group, Identity
@@ -23,7 +23,7 @@ from gpupools.plan.network import vnet_of
 
 class AksCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
-        super().__init__("gpupools:index:AksCluster", name, None, opts)
+        super().__init__("gpupools:index:AksCluster", name, opts)
         self._prefix, self._plan = name, plan
         self._group = group = Group(name, plan, pulumi.ResourceOptions(parent=self))
         self.resource_group = group.name
@@ -91,7 +91,9 @@ class AksCluster(Host):
             network_profile=aks_profiles.network(plan),
             auto_scaler_profile=aks_profiles.autoscaler(settings.autoscaler),
             agent_pool_profiles=[aks_profiles.system_pool(plan.system, self._subnet_id)],
-            **self._group.common,
+            resource_group_name=self.resource_group,
+            location=plan.location,
+            tags=aks_drift.tags(plan),
             opts=pulumi.ResourceOptions(
                 parent=self,
                 depends_on=depends_on,
@@ -99,6 +101,8 @@ class AksCluster(Host):
                 # The provider previews some of these as updates, which Azure would then refuse.
                 replacement_trigger=plan.fixed,
                 delete_before_replace=True,
+                ignore_changes=aks_drift.ignored_changes(plan, self),
+                hooks=self.hooks,
             ),
         )
 
@@ -113,7 +117,7 @@ class AksCluster(Host):
                 resource_group_name=self.resource_group,
                 resource_name_=cluster.name,
                 maintenance_window=aks_profiles.maintenance(window),
-                opts=pulumi.ResourceOptions(parent=self, deleted_with=cluster),
+                opts=pulumi.ResourceOptions(parent=self, deleted_with=cluster, hooks=self.hooks),
             )
         ]
 
@@ -127,7 +131,7 @@ class AksCluster(Host):
 
 class ExistingAksCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
-        super().__init__("gpupools:index:ExistingAksCluster", name, None, opts)
+        super().__init__("gpupools:index:ExistingAksCluster", name, opts)
         given = pulumi.Output.from_input(plan.settings.existing or "").apply(_cluster_id)
         live = containerservice.get_managed_cluster_output(
             resource_group_name=given.apply(lambda id_: id_.split("/")[4]),

@@ -49,7 +49,10 @@ class AksPool(pulumi.ComponentResource):
             **_priority(pool),
             **_gpu(pool),
             **_node_config(pool),
-            opts=pool_options(pool, self, cluster.owner, opts),
+            opts=pool_options(pool, self, cluster.owner, opts).merge(
+                # A refresh copies the autoscaler's count into the inputs.
+                pulumi.ResourceOptions(ignore_changes=["count"] if pool.autoscaled else None)
+            ),
         )
         self.register_outputs({})
 

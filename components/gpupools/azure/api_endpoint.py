@@ -85,7 +85,8 @@ class ApiEndpoint(pulumi.ComponentResource):
             probes=[probe],
             load_balancing_rules=[rule],
             **group.common,
-            opts=pulumi.ResourceOptions(parent=self),
+            # NICs add themselves to the pool, and a refresh would show that as a change.
+            opts=pulumi.ResourceOptions(parent=self, ignore_changes=["backendAddressPools"]),
         )
 
 

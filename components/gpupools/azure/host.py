@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 
 import pulumi
 
+from gpupools.azure.conflicts import retry_conflicts
 from gpupools.plan.model import PoolPlan
 
 
@@ -16,6 +17,10 @@ class Host(pulumi.ComponentResource, ABC):
     identifier: pulumi.Output[str]  # changes only when the cluster is replaced
     owner: pulumi.Resource | None = None  # deleting it takes everything in Kubernetes along
     ready: list[pulumi.Resource]  # what must exist before anything is deployed
+
+    def __init__(self, token: str, name: str, opts: pulumi.ResourceOptions) -> None:
+        super().__init__(token, name, None, opts)
+        self.hooks = retry_conflicts(name)
 
     @abstractmethod
     def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource: ...

@@ -20,7 +20,7 @@ from gpupools.plan.vmss import bootstrap, kubeadm, machines
 
 class KubeadmCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
-        super().__init__("gpupools:index:KubeadmCluster", name, None, opts)
+        super().__init__("gpupools:index:KubeadmCluster", name, opts)
         assert plan.system is not None
         self._plan = plan
         # Such a change needs a new cluster, and so a new group; the protected VMs in it refuse that at preview.

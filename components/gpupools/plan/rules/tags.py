@@ -10,7 +10,7 @@ from gpupools.plan.model import ClusterPlan, PoolPlan
 
 AZURE_LIMIT = 50
 _AKS_ADDS = 15  # to a pool's scale set; the true number is not published
-_PRIVATE_LIMIT = 14  # they are copied to a private DNS zone, which takes 15
+_PRIVATE_LIMIT = 13  # they are copied to a private DNS zone, which takes 15 with ours and one of AKS's
 
 
 def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:

@@ -1,0 +1,153 @@
+"""The real Pulumi CLI on a file backend, running the real __main__.py against the stand-in providers.
+
+Pulumi's Python language host is not published as a Go module version, so the program runs inline, as the Automation
+API runs it. The CLI still reads Pulumi.yaml and stacks/ from a copy of the project.
+"""
+
+import gc
+import json
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+import yaml
+from pulumi.automation._server import LanguageServer
+from pulumi.runtime.proto.language_pb2_grpc import add_LanguageRuntimeServicer_to_server
+
+from tests.engine.standins.cloud import Cloud, opened
+from tests.support import ROOT, tools
+
+GO_MOD = (Path(__file__).parent / "go.mod").read_text()
+PASSPHRASE = "only-for-tests"
+
+
+def pulumi_cli():
+    def build(folder):
+        if not shutil.which("go"):
+            tools.unavailable("the engine tests need the Pulumi CLI on PATH, or Go to build it")
+        folder.mkdir()
+        (folder / "go.mod").write_text(GO_MOD)
+        version = "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=" + re.search(r"v3 (\S+)", GO_MOD)[1]
+        tools.run("go", "mod", "tidy", cwd=folder)
+        tools.run("go", "build", "-ldflags", version, "-o", "pulumi", GO_MOD.split()[-1], cwd=folder)
+
+    return shutil.which("pulumi") or tools.installed("pulumi", GO_MOD, build) / "pulumi"
+
+
+@dataclass
+class Result:
+    ok: bool
+    text: str
+    log: list  # the writes that reached the cloud: verb, kind, name
+
+    @property
+    def steps(self):
+        """Of a preview: operation, kind and name, for whatever is not the same."""
+        urns = [(step["op"], step["urn"].split("::")) for step in self.json.get("steps", [])]
+        steps = {(op, urn[2].rpartition(":")[2], urn[3]) for op, urn in urns if op not in ("same", "refresh", "read")}
+        return {step for step in steps if not step[0].endswith(("-replacement", "-replaced"))}
+
+    @property
+    def json(self):
+        return json.JSONDecoder().raw_decode(self.text)[0]
+
+
+class Engine(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.cli, self.world, self.saved = pulumi_cli(), folder / "world", folder / "saved"
+        self.cloud_file, self.snapshots = self.world / "cloud.json", {}
+        command = [sys.executable, "-m", "tests.engine.standins", self.cloud_file]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        providers = self.enter_context(subprocess.Popen(command, cwd=ROOT, **pipes))
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(folder),
+            "USER": "tests",
+            "PULUMI_HOME": str(folder / "home"),
+            "PULUMI_BACKEND_URL": self.world.as_uri(),
+            "PULUMI_CONFIG_PASSPHRASE": PASSPHRASE,
+            "PULUMI_DEBUG_PROVIDERS": providers.stdout.readline().strip(),
+            "PULUMI_SKIP_UPDATE_CHECK": "true",
+            "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+            "PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",
+            "GOGC": "400",
+        }
+        server = grpc.server(ThreadPoolExecutor(4))
+        add_LanguageRuntimeServicer_to_server(LanguageServer(lambda: self.program()), server)
+        self.client = f"--client=127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+        server.start()
+        self.callback(server.stop, 0)
+
+    def program(self):
+        runpy.run_path(str(self.world / "__main__.py"))
+
+    def new_stack(self, name, settings=None, header=""):
+        """From nothing. Without settings, the shipped stack file as it is."""
+        shutil.rmtree(self.world, ignore_errors=True)
+        shutil.copytree(ROOT / "stacks", self.world / "stacks")
+        for file in ("Pulumi.yaml", "__main__.py"):
+            shutil.copy(ROOT / file, self.world)
+        self.name = name
+        if settings:
+            self.stack_file.write_text(header + yaml.safe_dump({"config": settings}))
+        assert self.run("stack", "init", name).ok
+
+    def live_stack(self, settings):
+        """Up already. Each is made once, and copied for the next test."""
+        key, self.name = json.dumps(settings), "test"
+        if key not in self.snapshots:
+            self.new_stack("test", settings)
+            self.must("up")
+            self.snapshots[key] = shutil.copytree(self.world, self.saved / str(len(self.snapshots)))
+        shutil.rmtree(self.world)
+        shutil.copytree(self.snapshots[key], self.world)
+
+    @property
+    def stack_file(self):
+        return self.world / "stacks" / f"Pulumi.{self.name}.yaml"
+
+    def configure(self, settings):
+        self.stack_file.write_text(yaml.safe_dump(yaml.safe_load(self.stack_file.read_text()) | {"config": settings}))
+
+    def run(self, *arguments):
+        with opened(self.cloud_file) as cloud:
+            cloud.log = []
+        gc.freeze()  # or every collection walks the SDKs' millions of objects
+        command = [self.cli, *arguments, "--non-interactive", "--color=never"]
+        done = subprocess.run(command, cwd=self.world, env=self.environment, capture_output=True, text=True, timeout=300)
+        gc.collect()
+        return Result(done.returncode == 0, done.stdout + done.stderr, self.cloud.log)
+
+    def attempt(self, operation, *flags):
+        own = {"preview": ["--json"], "up": ["--yes", "--skip-preview"]}.get(operation, ["--yes"])
+        client = [self.client] * (operation in ("preview", "up"))
+        return self.run(operation, "--stack", self.name, *client, *own, *flags)
+
+    def must(self, operation, *flags):
+        result = self.attempt(operation, *flags)
+        assert result.ok, result.text[-4000:]
+        return result
+
+    def state(self):
+        return self.run("stack", "export", "--stack", self.name).json
+
+    @property
+    def cloud(self):
+        return Cloud(self.cloud_file)
+
+    def meddle(self):
+        return opened(self.cloud_file)
+
+    def pools(self):
+        """The live pools, by the name in the stack file."""
+        found = self.cloud.all("AgentPool") + self.cloud.all("VirtualMachineScaleSet")
+        return {pool["tags"]["gpupools-pool"]: pool for pool in found}

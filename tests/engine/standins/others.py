@@ -1,0 +1,69 @@
+"""The Kubernetes, tls and random providers."""
+
+import secrets
+
+from tests.engine.standins.arm import refuse
+from tests.engine.standins.cloud import at
+from tests.engine.standins.plain import UNKNOWN, PlainProvider
+
+KEY_MARK, TOKEN_MARK = "PRIVATE KEY", "t0ken"
+
+
+class Kubernetes(PlainProvider):
+    """Objects live under their cluster's ID, so they go when it does."""
+
+    def replacing(self, kind):
+        names = ["name", "namespace", "metadata.name", "metadata.namespace"]
+        more = {"Job": ["spec"], "DaemonSet": ["spec.selector"], "Secret": ["stringData"], "kubernetes": ["clusterIdentifier"]}
+        return names + more.get(kind, [])
+
+    def deletes_first(self, kind, old, new):
+        return kind != "kubernetes" and _path(kind, old) == _path(kind, new)
+
+    def put(self, cloud, kind, id_, inputs):
+        cluster, path = self.config["clusterIdentifier"], _path(kind, inputs)
+        refuse(not cloud.get(cluster) or self.config["kubeconfig"] == UNKNOWN, "ClusterUnreachable")
+        refuse(not id_ and cloud.get(f"{cluster}/{path}"), f"AlreadyExists {path}")
+        namespace = path.split("/")[1]
+        has_namespace = kind == "Namespace" or namespace in ("-", "kube-system") or cloud.get(f"{cluster}/k8s/{namespace}")
+        refuse(not has_namespace, f"NamespaceNotFound {namespace}")
+        refuse(kind == "NVIDIADriver" and not cloud.get(f"{cluster}/k8s/gpu-operator/Release/gpu-operator"), "NoSuchKind")
+        if kind == "Job":  # the provider would wait for it in vain
+            pool = at(inputs, "spec.template.spec.nodeSelector")["gpupools/pool-id"]
+            pools = cloud.all("AgentPool") + cloud.all("VirtualMachineScaleSet")
+            refuse(pool not in [each["name"] for each in pools], "JobTimedOut")
+        cloud.write("update" if id_ else "create", kind, f"{cluster}/{path}", {"name": path})
+        return path, inputs
+
+    def remove(self, cloud, kind, id_):
+        refuse(not cloud.get(self.config["clusterIdentifier"]), "ClusterUnreachable")
+        cloud.write("delete", kind, f"{self.config['clusterIdentifier']}/{id_}")
+
+    def refreshed(self, cloud, kind, id_, inputs, outputs):
+        return None if cloud.get(f"{self.config['clusterIdentifier']}/{id_}") is None else (inputs, outputs)
+
+
+def _path(kind, inputs):
+    metadata = inputs.get("metadata", inputs)
+    if kind == "Namespace":
+        return f"k8s/{metadata['name']}"
+    return f"k8s/{metadata.get('namespace', '-')}/{kind}/{metadata.get('name')}"
+
+
+class Generator(PlainProvider):
+    """tls and random: any change makes a new value."""
+
+    def replacing(self, kind):
+        return []
+
+    def put(self, cloud, kind, id_, inputs):
+        unique = secrets.token_hex(8)
+        outputs = {
+            "PrivateKey": {"privateKeyPem": f"{KEY_MARK} {unique}", "publicKeyPem": unique, "publicKeyOpenssh": unique},
+            "RandomPassword": {"result": unique[:6] if inputs.get("length") == 6 else (TOKEN_MARK + unique)[:16]},
+            "CertRequest": {"certRequestPem": unique},
+        }
+        return secrets.token_hex(4), inputs | outputs.get(kind, {"certPem": f"CERTIFICATE {unique}"})
+
+    def remove(self, cloud, kind, id_):
+        pass
