@@ -20,6 +20,7 @@ lint: venv/.installed-dev
 # Rewrites the files that are generated from the settings.
 generate: venv/.installed
 	$(BIN)/python -m scripts.generate
+	$(BIN)/python -m tests.support.edit_table
 
 format: venv/.installed-dev
 	$(BIN)/ruff check --fix-only .

@@ -18,10 +18,10 @@ ROOT = Path(__file__).parents[1]
 
 def generated() -> dict[Path, str]:
     settings = ROOT / "docs/settings.md"
-    return {settings: _fill(settings, cluster=_table(ClusterSettings), pool=_table(PoolSettings))}
+    return {settings: fill(settings, cluster=_table(ClusterSettings), pool=_table(PoolSettings))}
 
 
-def _fill(page: Path, **parts: str) -> str:
+def fill(page: Path, **parts: str) -> str:
     pattern = r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)"
     text = page.read_text(encoding="utf-8")
     return re.sub(pattern, lambda match: match[1] + parts[match[2]] + match[3], text, flags=re.DOTALL)

@@ -87,6 +87,15 @@ def test_a_healthy_self_managed_cluster_yields_nothing(empty_cluster, tmp_path, 
     assert json_command("doctor", write(tmp_path, settings)) == (0, {"findings": []})
 
 
+def test_look_alikes_are_not_taken_for_gpu_software(cluster):
+    cluster.create(
+        software("nvidia-device-plugin-node-feature-discovery-worker-1", "nfd", nodeName="cpu-0"),
+        software("sriov", "nvcr.io/nvidia/mellanox/sriov-network-device-plugin", nodeName="t4-0"),
+        software("dcgm-dashboard", "grafana", nodeName="cpu-0"),
+    )
+    assert json_command("doctor") == (0, {"findings": []})
+
+
 def test_a_pool_below_its_minimum(cluster, stack):
     cluster.send("DELETE", f"{NODES}/cpu-0")
     assert "quota" in only_finding(stack, path="pools.cpu")

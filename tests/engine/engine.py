@@ -123,7 +123,9 @@ class Engine(ExitStack):
             cloud.log = []
         gc.freeze()  # or every collection walks the SDKs' millions of objects
         command = [self.cli, *arguments, "--non-interactive", "--color=never"]
-        done = subprocess.run(command, cwd=self.world, env=self.environment, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(
+            command, cwd=self.world, env=self.environment, capture_output=True, text=True, timeout=300
+        )
         gc.collect()
         return Result(done.returncode == 0, done.stdout + done.stderr, self.cloud.log)
 
@@ -134,7 +136,7 @@ class Engine(ExitStack):
 
     def must(self, operation, *flags):
         result = self.attempt(operation, *flags)
-        assert result.ok, result.text[-4000:]
+        assert result.ok, "\n".join(line[:400] for line in result.text.splitlines() if "error" in line)
         return result
 
     def state(self):

@@ -10,9 +10,12 @@ from gpupools.config.node import KubeletConfig, Sysctls
 from gpupools.config.parse import models_in
 from gpupools.config.pool import PoolSettings
 from tests.support import SHIPPED, T4, sdk_types
-from tests.support.edits import BASES, CASES, EDITS, ELSEWHERE
+from tests.support.edits import BASES, CASES, EDITS
 from tests.support.mocks import run_program
 from tests.support.stacks import config, shipped
+
+# workloadCheck changes no resource; test_program.py shows what it does.
+WITH_OUTPUT = [(kind, edit) for kind, edit in CASES if edit.path != "cluster.workloadCheck"]
 
 
 def unedited(model, prefix, edited):
@@ -34,7 +37,7 @@ def type_problems(run):
 
 
 def test_every_setting_has_an_edit():
-    edited = {edit.path for edit in EDITS} - {"cluster.access"} | ELSEWHERE
+    edited = {edit.path for edit in EDITS} - {"cluster.access"}
     assert [*unedited(ClusterSettings, "cluster", edited), *unedited(PoolSettings, "pool", edited)] == []
 
 
@@ -43,7 +46,7 @@ def run_once(settings):
     return run_program(json.loads(settings))
 
 
-@pytest.mark.parametrize(("kind", "edit"), CASES, ids=lambda each: getattr(each, "path", each))
+@pytest.mark.parametrize(("kind", "edit"), WITH_OUTPUT, ids=lambda each: getattr(each, "path", each))
 def test_each_setting_changes_some_output(kind, edit):
     before, after = (run_once(json.dumps(each)) for each in edit.stacks(BASES[kind]))
     assert observed(before) != observed(after)

@@ -3,14 +3,16 @@ import re
 import pytest
 
 from scripts.generate import generated
-from tests.support import ROOT
+from tests.support import ROOT, edit_table
 from tests.support.plans import json_command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_generated_files_are_current():
-    assert [path.name for path, text in generated().items() if path.read_text() != text] == [], "run `make generate`"
+    assert [
+        path.name for path, text in (generated() | edit_table.generated()).items() if path.read_text() != text
+    ] == [], "run `make generate`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

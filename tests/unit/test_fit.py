@@ -59,6 +59,13 @@ def test_f5_names_the_ways_out(fit):
         (pod("p", gpus=1, nodeSelector={"nvidia.com/gpu.product": "T4"}), FOUR_T4, "drop"),
         (owner("Deployment", pod("p", gpus=1), replicas=6), FOUR_T4, "raise pools.t4.maxCount from 4 to 6"),
         (pod("p", gpus=1), {"t4": {"vmSize": T4, "count": 0}}, "raise pools.t4.count from 0 to 1"),
+        (
+            pod("p", gpus=1, nodeSelector={"agentpool": "trian"}),
+            {"infer": {"vmSize": T4}, "train": {"vmSize": T4}},
+            "select gpupools/pool: train",
+        ),
+        (owner("Deployment", pod("p", gpus=1), replicas=2000), FOUR_T4, "add pools"),
+        (pod("p", resources={"limits": {"nvidia.com/gpu": 1}}), FOUR_T4, "Move it to a container"),
         (owner("DaemonSet", pod("p", gpus=1)), FOUR_T4, "stay Pending on system"),
     ],
 )
@@ -120,6 +127,8 @@ def test_manifests_as_teams_have_them(fit):
         (yaml.safe_dump(pod("p", nodeSelector={"a": True})), "Quote it"),
         (yaml.safe_dump(owner("Deployment", pod("p"), replicas="2")), "spec.replicas"),
         (yaml.safe_dump(custom("Deployment", {"containers": []})), "no pod template"),
+        (yaml.safe_dump(with_resources(limit={"nvidia.com/gpu": 8})), "misplaced"),
+        (yaml.safe_dump(pod("p", containers=[{"limits": {"nvidia.com/gpu": 8}}])), "misplaced"),
         ("kind: {{ .Values.kind }}", "template"),
     ],
 )
@@ -165,6 +174,25 @@ def test_what_is_not_modelled_is_said_and_is_no_yes(fit, manifest, words):
     status, result = fit(manifest, gpuStack="operator")
     assert (status, result["workloads"][0]["fits"]) == (0, None)
     assert words in result["findings"][0]["message"]
+
+
+def test_gpus_outside_a_pod_template_are_pointed_out(fit):
+    stray = {"resources": {"limits": {"nvidia.com/gpu": 8}}}
+    _, result = fit(custom("TrainJob", stray), custom("Other", {"template": TEMPLATE, "worker": stray}))
+    assert [each["fits"] for each in result["workloads"]] == [None]
+    assert [each["path"] for each in result["findings"]] == ["workloads.TrainJob/x", "workloads.Other/x"]
+
+
+def test_roles_that_share_a_host_port_need_a_node_each(verdict):
+    template = {"spec": pod("p", hostNetwork=True, containers=[{"ports": [{"containerPort": 23456}]}])["spec"]}
+    jobs = [
+        custom("PyTorchJob", {"a": {"template": template}, "b": {"replicas": n, "template": template}}) for n in (1, 2)
+    ]
+    assert [verdict(job)["fits"] for job in jobs] == [True, False]
+
+
+def test_a_charts_windows_daemon_set_is_no_failure(verdict):
+    assert verdict(owner("DaemonSet", pod("p", nodeSelector={"kubernetes.io/os": "windows"})))["fits"] is True
 
 
 def test_an_existing_cluster_may_have_other_pools(verdict):

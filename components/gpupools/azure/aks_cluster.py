@@ -25,7 +25,10 @@ class AksCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpupools:index:AksCluster", name, opts)
         self._prefix, self._plan = name, plan
-        self._group = group = Group(name, plan, pulumi.ResourceOptions(parent=self))
+        # Azure refuses to change a range that is in use, so that takes a new group, with everything in it.
+        ranges = [plan.network.vnet_cidr, plan.network.subnet_cidr]
+        rebuild = pulumi.ResourceOptions(parent=self, replacement_trigger=ranges, delete_before_replace=True)
+        self._group = group = Group(name, plan, rebuild)
         self.resource_group = group.name
         self._identity = Identity(name, plan, group, self)
         self._subnet_id, network_grant, egress_ip = self._network()

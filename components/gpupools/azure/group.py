@@ -37,7 +37,8 @@ class Identity:
             f"{name}-identity",
             resource_name_=f"{plan.name}-identity",
             **group.common,
-            opts=pulumi.ResourceOptions(parent=parent),
+            # On vmss the VMs that hold it are deleted only with the group.
+            opts=pulumi.ResourceOptions(parent=parent, deleted_with=None if plan.is_aks else group.resource),
         )
 
     def grant(self, name: str, role: Role, scope: pulumi.Input[str]) -> pulumi.Resource:

@@ -3,7 +3,7 @@
 import glob
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from gpupools.findings import Finding, InputError, show
 MAX_BYTES = 64 * MIB
 STANDARD_INPUT = Path("-")
 
+_MISPLACED = "is misplaced or misspelt. Write resources: {requests: {...}, limits: {...}}."
+_BUILT_IN = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob")
 _SUFFIXES = (".yaml", ".yml", ".json")
 # These hold pod templates or patterns of them, and run nothing.
 _DEFINITIONS = ("Policy", "Template", "Runtime", "CustomResourceDefinition", "ControllerRevision", "Kustomization")
@@ -29,7 +31,11 @@ class Role:
     name: str
     replicas: int
     spec: PodSpec
-    labels: dict[str, Any]
+    template: dict[str, Any]
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        return _map(_map(self.template.get("metadata")).get("labels"))
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Workload:
     name: str
     place: str
     roles: tuple[Role, ...]
+    is_partial: bool = False  # it also asks for GPUs outside its pod templates
 
 
 class _MalformedError(Exception):
@@ -84,14 +91,28 @@ def _workloads(value: object, place: str) -> Iterator[Workload | Finding]:
         name = path_text([str(metadata.get("name") or metadata.get("generateName") or "")])
         try:
             roles = (_role(value, (), 1),) if kind == "Pod" else tuple(_roles(value.get("spec"), ("spec",), 1))
-            if not roles and kind in ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob"):
+            if not roles and kind in _BUILT_IN:
                 raise _MalformedError(("spec",), "has no pod template with containers. Check the indentation.")
             if roles and not kind:
                 raise _MalformedError(("kind",), "is missing. Add it.")
         except _MalformedError as failure:
             yield Finding("error", f"workloads.{path_text([kind])}/{name}", str(failure), place)
         else:
-            yield from [Workload(path_text([kind]), name, place, roles)] if roles else []
+            unread = kind not in ("Pod", *_BUILT_IN) and _gpu_asks(value) > sum(
+                _gpu_asks(each.template) for each in roles
+            )
+            if roles:
+                yield Workload(path_text([kind]), name, place, roles, unread)
+            elif unread:
+                problem = "asks for GPUs outside any pod template, which is not modelled. Check it yourself."
+                yield Finding("warning", f"workloads.{path_text([kind])}/{name}", problem, place)
+
+
+def _gpu_asks(value: object) -> int:
+    if isinstance(value, dict):
+        own = sum(key.endswith(".com/gpu") for part in ("limits", "requests") for key in _map(value.get(part)))
+        return own + _gpu_asks(list(value.values()))
+    return sum(map(_gpu_asks, value)) if isinstance(value, list) else 0
 
 
 def _roles(value: object, path: Steps, replicas: int, name: str = "") -> Iterator[Role]:
@@ -107,7 +128,7 @@ def _roles(value: object, path: Steps, replicas: int, name: str = "") -> Iterato
                 yield _role(inner, (*path, key), pods, name if key == "template" else key)
             elif isinstance(inner, dict | list) and (below := list(_roles(inner, (*path, key), 1, _named(key, name)))):
                 times = replicas * _count(value, path)
-                yield from (Role(role.name, role.replicas * times, role.spec, role.labels) for role in below)
+                yield from (replace(role, replicas=role.replicas * times) for role in below)
 
 
 def _named(key: str, name: str) -> str:
@@ -119,7 +140,11 @@ def _count(holder: dict[str, Any], path: Steps) -> int:
         return next((_whole(holder[key], (*path, key)) for key in keys if holder.get(key) is not None), 1)
 
     at_once = min(number("parallelism"), number("completions", "parallelism"))
-    return number("replicas", "minReplicas") * number("numOfHosts") * at_once
+    return (
+        max(number("replicas", "instances", "minReplicas"), number("minReplicas", "replicas", "instances"))
+        * number("numOfHosts")
+        * at_once
+    )
 
 
 def _group_share(holder: dict[str, Any], key: str, path: Steps) -> int:
@@ -142,12 +167,13 @@ def _role(template: dict[str, Any], path: Steps, replicas: int, name: str = "") 
         problem = failure.errors()[0]
         remedies = {
             "missing": "is required. Add it.",
+            **dict.fromkeys(("extra_forbidden", "none_required"), _MISPLACED),
             "string_type": f"{show(problem['input'])} is not text. Quote it.",
         }
         general = f"{show(problem['input'])} does not fit here. {problem['msg']}."
         cause = problem.get("ctx", {}).get("error") or remedies.get(problem["type"], general)
         raise _MalformedError((*path, "spec", *problem["loc"]), str(cause)) from None
-    return Role(path_text([name]), replicas, spec, _map(_map(template.get("metadata")).get("labels")))
+    return Role(path_text([name]), replicas, spec, template)
 
 
 def _map(value: object) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
 from pydantic.alias_generators import to_camel
 
 from gpupools.findings import show
@@ -48,9 +48,10 @@ class Part(BaseModel):
         return data
 
 
-class Resources(Part):
+class Resources(Part, extra="forbid"):  # or a misplaced request would pass for none
     requests: Amounts = {}
     limits: Amounts = {}
+    claims: Any = None
 
 
 class Port(Part):
@@ -62,6 +63,8 @@ class Container(Part):
     resources: Resources | None = None
     restart_policy: str = ""
     ports: tuple[Port, ...] = ()
+    requests: None = None  # these two are here only when their indentation slipped
+    limits: None = None
 
 
 class Toleration(Part):
@@ -112,7 +115,7 @@ class Affinity(Part):
 
 
 class PodSpec(Part):
-    containers: tuple[Container, ...]
+    containers: tuple[Container, ...] = Field(min_length=1)
     init_containers: tuple[Container, ...] = ()
     resources: Resources | None = None
     overhead: Amounts = {}

@@ -25,6 +25,8 @@ from gpupools.config.values import (
     resource_id,
 )
 
+MAX_NODES = 1000
+
 OsDiskType = Literal["Managed", "Ephemeral"]
 OsSku = Literal["Ubuntu", "Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3"]
 Replace = Literal["create-first", "delete-first"]
@@ -88,9 +90,9 @@ class Hardware(Settings):
 
 class PoolSettings(Settings):
     vm_size: VmSizeName = Field(description="In any letter case, with or without `Standard_`.")
-    count: Whole | None = Field(None, ge=0, le=1000, description="A fixed size; 1 unless the pool autoscales.")
-    min_count: Whole | None = Field(None, ge=0, le=1000, description="Autoscale from this size, which may be 0.")
-    max_count: Whole | None = Field(None, ge=1, le=1000, description="Autoscale up to this size.")
+    count: Whole | None = Field(None, ge=0, le=MAX_NODES, description="A fixed size; 1 unless the pool autoscales.")
+    min_count: Whole | None = Field(None, ge=0, le=MAX_NODES, description="Autoscale from this size, which may be 0.")
+    max_count: Whole | None = Field(None, ge=1, le=MAX_NODES, description="Autoscale up to this size.")
     spot: bool = Field(False, description="Cheaper nodes that Azure may take back at 30 seconds' notice.")
     spot_max_price: Number = Field(-1, description="US dollars per hour; -1 pays up to the list price.")
     zones: Zones = Field((), description="Availability zones. Never copied from another pool.")

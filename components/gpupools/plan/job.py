@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gpupools.config.pool import MAX_NODES
 from gpupools.findings import InputError
 from gpupools.plan import gpu_software
 from gpupools.plan.model import ClusterPlan, Manifest, PoolPlan
@@ -32,11 +33,10 @@ def choose_layout(plan: ClusterPlan, gpus: int, pool: PoolPlan | None) -> Layout
             f"{pool.name} has no GPUs." if pool else "the stack has no NVIDIA pool. Add one.", path="--gpus"
         )
     largest = max(with_gpus, key=lambda each: _usable(each) * each.max_count)
-    raise InputError(
-        f"{gpus} GPUs do not fit in one pool. {largest.name} holds {_usable(largest) * largest.max_count} for one job: "
-        f"raise {largest.path}.{'maxCount' if largest.autoscaled else 'count'} to {-(-gpus // _usable(largest))}.",
-        path="--gpus",
-    )
+    needed, key = -(-gpus // _usable(largest)), "maxCount" if largest.autoscaled else "count"
+    remedy = f"raise {largest.path}.{key} to {needed}" if needed <= MAX_NODES else "use a size with more GPUs"
+    holds = f"{largest.name} holds {_usable(largest) * largest.max_count} for one job"
+    raise InputError(f"{gpus} GPUs do not fit in one pool. {holds}: {remedy}.", path="--gpus")
 
 
 def manifests(layout: Layout, name: str, image: str | None, command: Sequence[str]) -> list[Manifest]:

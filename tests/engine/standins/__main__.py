@@ -35,7 +35,7 @@ async def serve(cloud):
     servers, ports = [], []
     for name, provider in providers.items():
         servers.append(server := grpc.aio.server())
-        add_ResourceProviderServicer_to_server(Attachable([], "1.0.0", provider(cloud), ""), server)
+        add_ResourceProviderServicer_to_server(Attachable([], "99.0.0", provider(cloud), ""), server)
         ports.append(f"{name}:{server.add_insecure_port('127.0.0.1:0')}")
         await server.start()
     print(",".join(ports), flush=True)

@@ -16,8 +16,8 @@ IMMUTABLE = {
     "AgentPool": _POOL,
     "ManagedCluster": "enableRBAC apiServerAccessProfile.enablePrivateCluster",
     "VirtualMachine": "osProfile storageProfile.imageReference zones",
-    "VirtualMachineScaleSet": f"""zones orchestrationMode singlePlacementGroup proximityPlacementGroup {_PROFILE}.priority
-        {_PROFILE}.osProfile.computerNamePrefix {_PROFILE}.storageProfile.osDisk {_PROFILE}.capacityReservation""",
+    "VirtualMachineScaleSet": f"""zones orchestrationMode singlePlacementGroup proximityPlacementGroup
+        {_PROFILE}.priority {_PROFILE}.osProfile.computerNamePrefix {_PROFILE}.storageProfile.osDisk {_PROFILE}.capacityReservation""",
     "Disk": "zones creationData",
     "PublicIPAddress": "zones",
     "RoleAssignment": "roleDefinitionId",
@@ -35,8 +35,12 @@ def accept(cloud, kind, id_, new):
     if old:
         _unchanged(old, new, IMMUTABLE.get(kind, ""))
     for reference in re.findall(r"/subscriptions/[^']*/resourceGroups/[^']*/providers/[^']*", str(new)):
-        known = any(is_within(reference, other) for other, each in cloud.resources.items() if each["kind"] != "ResourceGroup")
-        refuse(not (known or is_within(reference, id_) or "/theirs/" in reference), f"InvalidResourceReference {reference}")
+        known = any(
+            is_within(reference, other) for other, each in cloud.resources.items() if each["kind"] != "ResourceGroup"
+        )
+        refuse(
+            not (known or is_within(reference, id_) or "/theirs/" in reference), f"InvalidResourceReference {reference}"
+        )
     new |= {"id": id_, "name": id_.rpartition("/")[2], "provisioningState": "Succeeded"}
     return new | (_RULES.get(kind, lambda *_: {})(cloud, old or {}, new) or {})
 
@@ -95,7 +99,11 @@ def _cluster(cloud, old, new):
         refuse(pool is None, "AddingAgentPoolsNotAllowed")
         pool["count"] = profile["count"]
     kubelet = old.get("identityProfile") or {"kubeletidentity": {"objectId": str(uuid.uuid4())}}
-    return {"agentPoolProfiles": [system], "identityProfile": kubelet, "currentKubernetesVersion": new["kubernetesVersion"]}
+    return {
+        "agentPoolProfiles": [system],
+        "identityProfile": kubelet,
+        "currentKubernetesVersion": new["kubernetesVersion"],
+    }
 
 
 def _subnet(cloud, old, new):
@@ -108,13 +116,18 @@ def _subnet(cloud, old, new):
 def _vnet(cloud, old, new):
     (space,) = new["addressSpace"]["addressPrefixes"]
     for subnet in cloud.all("Subnet"):
-        outside = is_within(subnet["id"], new["id"]) and not ip_network(subnet["addressPrefix"]).subnet_of(ip_network(space))
+        outside = is_within(subnet["id"], new["id"]) and not ip_network(subnet["addressPrefix"]).subnet_of(
+            ip_network(space)
+        )
         refuse(outside, "NetcfgSubnetRangeOutsideVnet")
 
 
 def _grant(cloud, old, new):
     keys = ("scope", "principalId", "roleDefinitionId")
-    refuse(not old and any(all(each[k] == new[k] for k in keys) for each in cloud.all("RoleAssignment")), "RoleAssignmentExists")
+    refuse(
+        not old and any(all(each[k] == new[k] for k in keys) for each in cloud.all("RoleAssignment")),
+        "RoleAssignmentExists",
+    )
     refuse(new["principalId"] == "deployer" and new.get("principalType") == "User", "UnmatchedPrincipalType")
 
 
@@ -137,7 +150,9 @@ _RULES = {
     "VirtualNetwork": _vnet,
     "RoleAssignment": _grant,
     "VirtualMachineExtension": _extension,
-    "UserAssignedIdentity": lambda _, old, new: {k: old.get(k) or str(uuid.uuid4()) for k in ("principalId", "clientId")},
+    "UserAssignedIdentity": lambda _, old, new: {
+        k: old.get(k) or str(uuid.uuid4()) for k in ("principalId", "clientId")
+    },
     "PublicIPAddress": lambda *_: {"ipAddress": "203.0.113.7"},
     "LoadBalancer": _private_addresses("frontendIPConfigurations"),
     "NetworkInterface": _private_addresses("ipConfigurations"),

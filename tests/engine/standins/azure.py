@@ -9,7 +9,7 @@ from pulumi.provider.experimental import provider as sdk
 from tests.engine.standins import arm
 from tests.engine.standins.cloud import Cloud
 from tests.engine.standins.plain import PlainProvider, plain, properties
-from tests.support import SUBSCRIPTION
+from tests.support import EXISTING, SUBSCRIPTION
 from tests.support.mocks import KUBECONFIG
 
 _GROUP = SUBSCRIPTION + "/resourceGroups/{resourceGroupName}"
@@ -34,7 +34,9 @@ PATHS = {
     "VirtualMachineExtension": _COMPUTE + "/virtualMachines/{vmName}/extensions/{vmExtensionName}",
     "VirtualMachineScaleSet": _COMPUTE + "/virtualMachineScaleSets/{vmScaleSetName}",
 }
-_AKS_NETWORK = "serviceCidr dnsServiceIP networkPlugin networkPluginMode podCidr networkDataplane networkPolicy outboundType"
+_AKS_NETWORK = (
+    "serviceCidr dnsServiceIP networkPlugin networkPluginMode podCidr networkDataplane networkPolicy outboundType"
+)
 _FORCES_NEW = {
     "AgentPool": ["vmSize", "gpuInstanceProfile"],
     "ManagedCluster": ["dnsPrefix", "nodeResourceGroup", *(f"networkProfile.{key}" for key in _AKS_NETWORK.split())],
@@ -82,7 +84,8 @@ class Azure(PlainProvider):
         if function == "getClientConfig":
             answer = {"objectId": "deployer", "subscriptionId": SUBSCRIPTION.split("/")[2], "tenantId": "tenant"}
         else:
-            answer = arm.as_read(Cloud(self.path), "ManagedCluster", _AKS.format(**arguments))
+            id_ = _AKS.format(**arguments)
+            answer = {"id": id_} if id_ == EXISTING else arm.as_read(Cloud(self.path), "ManagedCluster", id_)
             arm.refuse(answer is None, "ResourceNotFound")
             if function == "listManagedClusterUserCredentials":
                 answer = {"kubeconfigs": [{"name": "user", "value": base64.b64encode(KUBECONFIG.encode()).decode()}]}

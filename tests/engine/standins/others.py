@@ -14,7 +14,12 @@ class Kubernetes(PlainProvider):
 
     def replacing(self, kind):
         names = ["name", "namespace", "metadata.name", "metadata.namespace"]
-        more = {"Job": ["spec"], "DaemonSet": ["spec.selector"], "Secret": ["stringData"], "kubernetes": ["clusterIdentifier"]}
+        more = {
+            "Job": ["spec"],
+            "DaemonSet": ["spec.selector"],
+            "Secret": ["stringData"],
+            "kubernetes": ["clusterIdentifier"],
+        }
         return names + more.get(kind, [])
 
     def deletes_first(self, kind, old, new):
@@ -25,9 +30,13 @@ class Kubernetes(PlainProvider):
         refuse(not cloud.get(cluster) or self.config["kubeconfig"] == UNKNOWN, "ClusterUnreachable")
         refuse(not id_ and cloud.get(f"{cluster}/{path}"), f"AlreadyExists {path}")
         namespace = path.split("/")[1]
-        has_namespace = kind == "Namespace" or namespace in ("-", "kube-system") or cloud.get(f"{cluster}/k8s/{namespace}")
+        has_namespace = (
+            kind == "Namespace" or namespace in ("-", "kube-system") or cloud.get(f"{cluster}/k8s/{namespace}")
+        )
         refuse(not has_namespace, f"NamespaceNotFound {namespace}")
-        refuse(kind == "NVIDIADriver" and not cloud.get(f"{cluster}/k8s/gpu-operator/Release/gpu-operator"), "NoSuchKind")
+        refuse(
+            kind == "NVIDIADriver" and not cloud.get(f"{cluster}/k8s/gpu-operator/Release/gpu-operator"), "NoSuchKind"
+        )
         if kind == "Job":  # the provider would wait for it in vain
             pool = at(inputs, "spec.template.spec.nodeSelector")["gpupools/pool-id"]
             pools = cloud.all("AgentPool") + cloud.all("VirtualMachineScaleSet")

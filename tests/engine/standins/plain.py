@@ -24,7 +24,9 @@ def wrapped(value):
         return PropertyValue({key: wrapped(inner) for key, inner in value.items()})
     if isinstance(value, list):
         return PropertyValue([wrapped(inner) for inner in value])
-    return PropertyValue.computed() if value == UNKNOWN else PropertyValue(float(value) if type(value) is int else value)
+    return (
+        PropertyValue.computed() if value == UNKNOWN else PropertyValue(float(value) if type(value) is int else value)
+    )
 
 
 def properties(value):

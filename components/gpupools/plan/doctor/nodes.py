@@ -28,6 +28,8 @@ def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:
 
 def _problem(node: Node, vendor: str, snapshot: Snapshot, plan: ClusterPlan | None) -> str | None:
     pool, plugins = node.pool_in(plan), snapshot.pods_on(node, PLUGIN)
+    if node.is_leaving:
+        return None
     if not node.is_ready:
         return (
             f"is a GPU node that is not Ready ({condition(node.raw, 'Ready').get('message', 'no status yet')}). "

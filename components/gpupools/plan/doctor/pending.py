@@ -23,7 +23,7 @@ def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:
     for pod in snapshot.pods:
         if value_at(pod, "status.phase") != "Pending" or pod["spec"].get("nodeName"):
             continue
-        role = Role("", 1, PodSpec.model_validate(pod["spec"]), pod["metadata"].get("labels") or {})
+        role = Role("", 1, PodSpec.model_validate(pod["spec"]), pod)
         demand = demand_of(role)
         if not any(map(is_gpu, demand.requests)):
             continue

@@ -41,7 +41,7 @@ def _short(pool: PoolPlan, members: list[Node]) -> Iterator[Finding]:
 
 
 def _marks(node: Node, pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
-    step = "Run `pulumi up --refresh`." if plan.is_aks else "Put it back with kubectl, or replace the node."
+    step = "Run `pulumi up`." if plan.is_aks else "Put it back with kubectl, or replace the node."
     labels = [f"{key}={value}" for key, value in pool.labels.items() if node.labels.get(key) != value]
     taints = [str(taint) for taint in pool.taints if str(taint) not in map(str, node.taints)]
     if labels:

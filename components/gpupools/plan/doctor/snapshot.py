@@ -10,7 +10,7 @@ from gpupools.catalog import VmSize
 from gpupools.config.marks import Taint
 from gpupools.config.pod_spec import thousandths
 from gpupools.plan import marks
-from gpupools.plan.fit.demand import ONE, is_gpu
+from gpupools.plan.fit.demand import ONE
 from gpupools.plan.model import ClusterPlan, Manifest, PoolPlan
 from gpupools.plan.operator import value_at
 
@@ -20,12 +20,12 @@ NEEDS_A_GPU = (PLUGIN, "driver", "container toolkit", "GPU operand")
 
 # Tried in order on an object's name and images, since several of these share an image.
 _SOFTWARE = {
-    "GPU operand": r"gpu-feature-discovery|dcgm|mig-manager|nvidia-operator-validator|mps-control-daemon",
-    "container toolkit": r"nvidia-container-toolkit",
-    "driver": r"nvidia-(gpu-)?driver|nvidia/driver:",
-    PLUGIN: r"nvidia.*device-plugin",
     NFD_WORKER: r"(node-feature-discovery|nfd)-worker",
     "NFD pod": r"node-feature-discovery|nfd-(master|gc)",
+    "GPU operand": r"gpu-feature-discovery|dcgm-exporter|nvidia-(dcgm|mig-manager|operator-validator)|mps-control",
+    "container toolkit": r"nvidia-container-toolkit",
+    "driver": r"nvidia-(gpu-)?driver|nvidia/driver:",
+    PLUGIN: r"nvidia-(gpu-)?device-plugin|nvidia/k8s-device-plugin",
     "GPU Operator": r"gpu-operator",
 }
 _NVIDIA_SIGNS = (*marks.ACCELERATOR_LABELS.items(), ("feature.node.kubernetes.io/pci-10de.present", "true"))
@@ -50,8 +50,14 @@ class Node:
         return condition(self.raw, "Ready").get("status") == "True"
 
     @property
+    def is_leaving(self) -> bool:
+        return any(taint.key == "ToBeDeletedByClusterAutoscaler" for taint in self.taints)
+
+    @property
     def gpus(self) -> int:
-        return sum(has for name, has in self.allocatable.items() if is_gpu(name)) // ONE
+        return (
+            sum(has for name, has in self.allocatable.items() if re.match(r"(nvidia|amd)\.com/(gpu|mig-)", name)) // ONE
+        )
 
     @property
     def size(self) -> VmSize | None:

@@ -1,6 +1,7 @@
 """GPU software that is on the wrong node, or is failing."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 from gpupools.findings import Finding, error, show
 from gpupools.plan.doctor.snapshot import NEEDS_A_GPU, PLUGIN, Snapshot, condition, full_name, logs_command
@@ -13,6 +14,7 @@ def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:
     probes = {
         (value_at(event, "involvedObject.namespace"), value_at(event, "involvedObject.name")): event.get("message", "")
         for event in snapshot.probe_failures
+        if _is_recent(event)
     }
     for kind, pod in snapshot.gpu_pods:
         path, node = f"pods.{full_name(pod)}", pod["spec"].get("nodeName")
@@ -25,6 +27,12 @@ def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:
             )
         elif problem := _failure(kind, pod, probe):
             yield error(path, f"this {kind} {problem}")
+
+
+def _is_recent(event: Manifest) -> bool:
+    """Events linger for an hour after a pod has recovered."""
+    last = event.get("lastTimestamp") or value_at(event, "series.lastObservedTime") or event.get("eventTime")
+    return not last or datetime.now(UTC) - datetime.fromisoformat(last) < timedelta(minutes=10)
 
 
 def _failure(kind: str, pod: Manifest, probe: str | None) -> str | None:

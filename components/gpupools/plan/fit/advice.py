@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gpupools import catalog
+from gpupools.config.pool import MAX_NODES
 from gpupools.plan.fit.demand import NVIDIA_GPU, ONE, Demand, is_gpu
 from gpupools.plan.fit.nodes import ZONE_LABELS
 from gpupools.plan.fit.obstacles import Match, selects
@@ -34,7 +35,7 @@ def _more_gpus(resource: str, asked: int, has: int, pool: PoolPlan | None) -> st
     each = max(gpus for gpus in range(1, has + 1) if asked % gpus == 0)
     return (
         f"A pod cannot span nodes: it asks for {asked} GPUs, and the largest node has {has}. Fix: run {asked // each} "
-        f"pods of {each} GPU{'s' * (each > 1)}, which `gpupools job STACK --gpus {asked}` writes"
+        f"pods of {each} GPU{'s' * (each > 1)} (`gpupools job STACK --gpus {asked}` writes such a Job)"
         f"{bigger and ', or '}{bigger}."
     )
 
@@ -47,10 +48,9 @@ def more_nodes(demand: Demand, matches: Sequence[Match], placed: int) -> str:
     key = "maxCount" if group.pool and group.pool.autoscaled else "count"
     setting = f"{group.pool.path}.{key}" if group.pool else f"the size of {group.name}"
     fewer = f", or run {placed}" if placed else ""
-    return (
-        f"Only {placed} of {demand.role.replicas} pods can run at once. "
-        f"Fix: raise {setting} from {group.count} to {group.count + extra}{fewer}."
-    )
+    total = group.count + extra
+    more = f"raise {setting} from {group.count} to {total}" if total <= MAX_NODES else "add pools, or use a larger size"
+    return f"Only {placed} of {demand.role.replicas} pods can run at once. Fix: {more}{fewer}."
 
 
 def warnings(demand: Demand, matches: Sequence[Match], is_aks: bool, can_wake: bool) -> Iterator[str]:
@@ -64,7 +64,7 @@ def warnings(demand: Demand, matches: Sequence[Match], is_aks: bool, can_wake: b
             at_zero = can_wake and pool.autoscaled and pool.min_count == 0
             if at_zero and (why := _cannot_wake(demand, match, pool, gpus, is_aks)):
                 yield f"it can never wake {pool.name} from zero nodes: {why}, or set minCount: 1."
-    if demand.has_claims and matches:
+    if demand.has_volumes and matches:
         yield "the zone and access mode of its existing volumes are not modelled."
 
 

@@ -20,6 +20,7 @@ class Demand:
     role: Role
     requests: dict[str, int]
     one_per_node: bool
+    host_ports: frozenset[int]
     invalid: list[str]  # what the API server would refuse
     unmodelled: list[str]
     mentioned: list[str]  # resources that any container names, even with 0; each earns a toleration
@@ -34,11 +35,16 @@ class Demand:
         """Everything that a verdict depends on."""
         role, spec = self.role, self.role.spec
         placement = (spec.node_selector, spec.affinity, spec.tolerations, spec.runtime_class_name)
-        own = (self.requests, self.one_per_node, self.invalid, self.unmodelled, self.mentioned, self.has_claims)
+        own = (self.claims, self.one_per_node, self.invalid, self.unmodelled, self.mentioned, self.has_volumes)
         return role.name, role.replicas, placement, own
 
     @property
-    def has_claims(self) -> bool:
+    def claims(self) -> dict[str, int]:
+        """Its requests, and its host ports as resources of which a node has one."""
+        return self.requests | {f"port {port}": ONE for port in self.host_ports}
+
+    @property
+    def has_volumes(self) -> bool:
         return any("persistentVolumeClaim" in volume for volume in self.role.spec.volumes)
 
 
@@ -49,10 +55,10 @@ def demand_of(role: Role) -> Demand:
     if requests.pop("ephemeral-storage", 0) > _SURE_DISK:
         unmodelled.append("more than 20Gi of ephemeral-storage")
     ports = (port for container in spec.containers for port in container.ports)
-    holds_a_port = any(port.host_port or (spec.host_network and port.container_port) for port in ports)
-    one_per_node = holds_a_port or any(_keeps_itself_apart(term, role) for term in _anti_affinity(spec))
+    host_ports = frozenset(port.host_port or spec.host_network * port.container_port for port in ports) - {0}
+    one_per_node = bool(host_ports) or any(_keeps_itself_apart(term, role) for term in _anti_affinity(spec))
     mentioned = [name for each in (*spec.init_containers, *spec.containers) for name in _asked(each.resources)]
-    return Demand(role, {**requests, PODS: ONE}, one_per_node, _invalid(spec), unmodelled, mentioned)
+    return Demand(role, {**requests, PODS: ONE}, one_per_node, host_ports, _invalid(spec), unmodelled, mentioned)
 
 
 def is_extended(resource: str) -> bool:
@@ -100,7 +106,13 @@ def _requests(spec: PodSpec) -> dict[str, int]:
 
 def _invalid(spec: PodSpec) -> list[str]:
     containers = (*spec.init_containers, *spec.containers)
-    return list(dict.fromkeys(problem for container in containers for problem in _container_problems(container)))
+    problems = [problem for container in containers for problem in _container_problems(container)]
+    problems += (
+        f"{name} cannot be asked for by the pod. Move it to a container."
+        for name in _asked(spec.resources)
+        if is_extended(name)
+    )
+    return list(dict.fromkeys(problems))
 
 
 def _container_problems(container: Container) -> list[str]:

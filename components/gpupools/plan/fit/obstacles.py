@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from gpupools.config.marks import Taint
 from gpupools.config.pod_spec import NodeTerm, PodSpec, Requirement, Toleration
-from gpupools.findings import show
+from gpupools.findings import did_you_mean, show
 from gpupools.plan import marks
 from gpupools.plan.fit.demand import ONE, Demand, holds, is_extended, is_gpu
 from gpupools.plan.fit.nodes import ZONE_LABELS, NodeGroup
 
 # Under a prefix that AKS keeps to itself, but we know exactly which nodes have them.
 _CERTAIN = (marks.SPOT, "kubernetes.azure.com/accelerator")
+_NAMES_A_POOL = (marks.POOL, marks.POOL_ID, "agentpool", "kubernetes.azure.com/agentpool")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,12 @@ def match(demand: Demand, group: NodeGroup, *, admitted: bool = True) -> Match:
     for taint in group.taints:
         added = admitted and taint.effect == "NoSchedule" and is_extended(taint.key) and taint.key in demand.mentioned
         if not (added or is_tolerated(taint, spec.tolerations)):
-            fix = f"add the toleration {json.dumps(taint.toleration())}"
+            is_condition = taint.key.startswith("node.kubernetes.io/")  # of a live node
+            fix = (
+                "uncordon or repair that node"
+                if is_condition
+                else f"add the toleration {json.dumps(taint.toleration())}"
+            )
             result.obstacles.append(Obstacle(f"its taint {taint} is not tolerated", fix, 3 if is_gpu(taint.key) else 1))
     _match_resources(demand, result)
     if spec.runtime_class_name == "nvidia" and group.pool and group.pool.gpu_software != "operator":
@@ -111,8 +117,11 @@ def _label_obstacle(spec: PodSpec, group: NodeGroup, variants: list[dict[str, st
         if not any(labels.get(key) == value or _is_unknown(key, labels, group.unknown_labels) for labels in variants):
             has = variants[0].get(key)
             cause = f"it lacks the label {show(f'{key}={value}')}" + (f" (it has {show(has)})" if has else "")
+            if key in _NAMES_A_POOL and group.pool:  # Azure's name for a pool changes when it is replaced
+                is_meant = did_you_mean(value, [group.name])
+                return Obstacle(cause, f"select {marks.POOL}: {group.name} instead", 1 if is_meant else 4)
             fix = f"select {key}: {has}" if has else f"drop {show(key)} from nodeSelector, or give the pool that label"
-            return Obstacle(cause, fix, 4 if key == marks.POOL else 2)
+            return Obstacle(cause, fix, 2)
     keys = sorted({requirement.key for term in required_terms(spec) or () for requirement in term.match_expressions})
     return Obstacle(f"it does not meet the node affinity on {show(keys)}", "widen the node affinity", 2)
 

@@ -2,24 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 
-from gpupools.plan.fit.demand import Demand, is_gpu
+from gpupools.plan.fit.demand import ONE, Demand, is_gpu
 from gpupools.plan.fit.obstacles import Match
 
 Room = Mapping[str, int | None]
 
 
 def per_node(demand: Demand, room: Room) -> int:
-    limits = (has // asked for name, asked in demand.requests.items() if (has := room.get(name)) is not None)
+    limits = (has // asked for name, asked in demand.claims.items() if (has := room.get(name)) is not None)
     return min(*limits, 1 if demand.one_per_node else 10**6)
 
 
 def minus(room: Room, demand: Demand, pods: int) -> dict[str, int | None]:
-    return {name: has and max(0, has - pods * demand.requests.get(name, 0)) for name, has in room.items()}
+    claims = demand.claims
+    return {name: has and max(0, has - pods * claims.get(name, 0)) for name, has in room.items()}
 
 
 def pack(roles: Sequence[tuple[Demand, Sequence[Match]]]) -> list[int]:
     """The pods placed for each role. The pickiest and largest go first, and GPU nodes are kept for last."""
-    free = {match.group.name: [(match.group.count, match.group.room)] for _, matches in roles for match in matches}
+    ports = {name: ONE for demand, _ in roles for name in demand.claims.keys() - demand.requests.keys()}
+    free = {
+        match.group.name: [(match.group.count, match.group.room | ports)] for _, matches in roles for match in matches
+    }
     placed = [0] * len(roles)
 
     def pickiness(index: int) -> tuple[int, ...]:

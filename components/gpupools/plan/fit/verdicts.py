@@ -60,6 +60,8 @@ def judge_all(workloads: Sequence[Workload], plan: ClusterPlan) -> list[Verdict]
     for index, workload in enumerate(workloads):
         if index not in verdicts:
             demands = [demand_of(role) for role in workload.roles]
+            if workload.is_partial:
+                demands[0].unmodelled.append("GPU requests outside its pod templates")
             shape = repr([demand.shape for demand in demands])
             if shape not in alike:
                 alike[shape] = _allow_for_other_pools(judge(workload, demands, groups, plan.is_aks), demands, plan)
@@ -102,6 +104,8 @@ def _judge_daemon_set(workload: Workload, groups: list[NodeGroup], is_aks: bool)
     landed = [each for each in selected if each.is_certain]
     verdict = Verdict(workload, True, [each.group.name for each in landed], [*demand.invalid, *_reasons(matches)])
     verdict.warnings = list(advice.warnings(demand, landed, is_aks, can_wake=False))
+    if not selected and "windows" in repr((demand.role.spec.node_selector, demand.role.spec.affinity)):
+        return verdict, groups  # charts ship these for clusters that have such nodes
     if stuck:
         names = ", ".join(each.group.name for each in stuck)
         verdict.reasons.append(f"Its pods would stay Pending on {names}. Fix: ask for less, or select other pools.")

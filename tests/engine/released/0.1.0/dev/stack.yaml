@@ -1,0 +1,14 @@
+# A small cluster to try things on. Its GPU node runs only while a pod asks for a GPU.
+config:
+  azure-native:location: eastus2
+  gpupools:cluster:
+    kubernetesVersion: "1.36"
+    tier: Free
+    protect: false # so that `pulumi destroy` works
+    system: {count: 1} # also runs your CPU workloads
+  gpupools:pools:
+    t4:
+      vmSize: Standard_NC4as_T4_v3
+      minCount: 0 # with 1, `pulumi up` also runs a CUDA kernel on the pool
+      maxCount: 2
+encryptionsalt: v1:sPcbwL3RQj4=:v1:M9OhltOzvDrR6vxE:jwee1TmFDU9O3pZdqPYI45Ub6c5ZDA==

@@ -1,0 +1,59 @@
+"""Every setting, edited on a live and protected stack. tests/program fails when a setting has no row."""
+
+import pytest
+
+from tests.support.edits import BASES, CASES, REFUSED, REPLACE, RUNBOOK
+
+POOL_KINDS = ("AgentPool", "VirtualMachineScaleSet")
+SOFTWARE = ("DaemonSet", "ConfigMap", "NVIDIADriver", "Job", "DevicePlugin", "SmokeTest")
+ON_DEMAND = ("Namespace", "Release", "GpuOperator", "RoleAssignment")  # made for the first pool that needs them
+
+
+def software_of(engine, azure_name):
+    return {each["kind"] for id_, each in engine.cloud.resources.items() if "/k8s/" in id_ and azure_name in id_}
+
+
+@pytest.mark.parametrize(("kind", "edit"), CASES, ids=lambda each: getattr(each, "path", each))
+def test_edit(engine, kind, edit):
+    before, after = edit.stacks(BASES[kind])
+    engine.live_stack(before)
+    old = engine.pools()
+    engine.configure(after)
+    outcome, preview = getattr(edit, kind), engine.attempt("preview")
+    assert preview.log == []
+    if outcome == REFUSED:
+        assert not preview.ok
+        assert "protect" in preview.text
+        return
+    assert preview.ok, preview.text[-3000:]
+    if outcome == RUNBOOK:
+        stopped = engine.attempt("up")
+        assert (stopped.ok, "runbook" in stopped.text, engine.pools()) == (False, True, old)
+        return
+
+    replaced = {(step[1], step[2]) for step in preview.steps if step[0] == "replace"}
+    assert replaced == ({(POOL_KINDS[kind == "vmss"], "gpupools-gpu")} if outcome == REPLACE else set())
+    assert all(step[1] in SOFTWARE + ON_DEMAND for step in preview.steps if step[0] == "delete")
+    if edit.path.startswith("pool."):
+        others = {step for step in preview.steps if not step[2].startswith("gpupools-gpu")}
+        assert all(step[0] == "create" and step[1] in SOFTWARE + ON_DEMAND for step in others), others
+
+    log = engine.must("up").log
+    new = engine.pools()
+    written = {name for _, written_kind, name in log if written_kind in POOL_KINDS}
+    previewed = {step[2].removeprefix("gpupools-") for step in preview.steps if step[1] in POOL_KINDS}
+    assert written == {pools[name]["name"] for name in previewed for pools in (old, new)}
+    assert {name for name in old if old[name]["name"] != new[name]["name"]} == (
+        {"gpu"} if outcome == REPLACE else set()
+    )
+    if outcome == REPLACE:
+        was, now = old["gpu"]["name"], new["gpu"]["name"]
+        order = [
+            (verb, name if each in POOL_KINDS else "software")
+            for verb, each, name in log
+            if each != "Job" and name.endswith((was, now))
+        ]
+        expected = [("create", "software"), ("create", now), ("delete", was), ("delete", "software")]
+        assert list(dict.fromkeys(order)) == expected
+        assert software_of(engine, was) == set()
+        assert software_of(engine, now) & {"DaemonSet", "NVIDIADriver"}
