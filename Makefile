@@ -3,13 +3,19 @@ STACK ?= dev
 TIER ?=
 BIN := venv/bin
 
-.PHONY: preview test lint generate format
+.PHONY: preview install test bench lint generate format
 
 preview: venv/.installed
 	@$(BIN)/gpupools preview $(STACK)
 
+# Also Azure's SDK, for `gpupools check --azure`.
+install: venv/.installed-azure
+
 test: venv/.installed-dev
 	@$(BIN)/pytest -q -n auto --dist loadgroup tests/$(TIER)
+
+bench: venv/.installed-dev
+	@$(BIN)/python -m tests.bench
 
 lint: venv/.installed-dev
 	$(BIN)/ruff check .
@@ -32,6 +38,7 @@ venv/.installed: requirements.txt pyproject.toml
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
 	@touch $@
 
-venv/.installed-dev: requirements-dev.txt venv/.installed
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+venv/.installed-dev: venv/.installed-azure
+venv/.installed-%: requirements-%.txt venv/.installed
+	$(BIN)/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@

@@ -12,13 +12,17 @@ from gpupools.config.cluster import ClusterSettings
 from gpupools.config.parse import models_in
 from gpupools.config.pool import PoolSettings
 from gpupools.config.values import Settings
+from scripts.schema import stack_schema
 
 ROOT = Path(__file__).parents[1]
 
 
 def generated() -> dict[Path, str]:
     settings = ROOT / "docs/settings.md"
-    return {settings: fill(settings, cluster=_table(ClusterSettings), pool=_table(PoolSettings))}
+    return {
+        settings: fill(settings, cluster=_table(ClusterSettings), pool=_table(PoolSettings)),
+        ROOT / "schema/stack.schema.json": json.dumps(stack_schema(), indent=2) + "\n",
+    }
 
 
 def fill(page: Path, **parts: str) -> str:

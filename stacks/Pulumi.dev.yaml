@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/stack.schema.json
 # A small cluster to try things on. Its GPU node runs only while a pod asks for a GPU.
 config:
   azure-native:location: eastus2

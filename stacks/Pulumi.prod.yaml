@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/stack.schema.json
 # A production cluster. It is protected: an edit that would replace it fails at preview.
 config:
   azure-native:location: eastus2

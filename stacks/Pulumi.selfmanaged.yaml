@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/stack.schema.json
 # kubeadm on VMs, with one scale set per pool. See docs/self-managed.md.
 config:
   azure-native:location: eastus2

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.support.edits import BASES, CASES, REFUSED, REPLACE, RUNBOOK
+from tests.support.plans import json_command
+from tests.support.stacks import write
 
 POOL_KINDS = ("AgentPool", "VirtualMachineScaleSet")
 SOFTWARE = ("DaemonSet", "ConfigMap", "NVIDIADriver", "Job", "DevicePlugin", "SmokeTest")
@@ -13,14 +15,24 @@ def software_of(engine, azure_name):
     return {each["kind"] for id_, each in engine.cloud.resources.items() if "/k8s/" in id_ and azure_name in id_}
 
 
+def actions(preview, pools):
+    """What the engine will do to each pool or its GPU software, to hold `gpupools diff` against."""
+    found = {name: "update" for name in pools for step in preview.steps if step[2].startswith(f"gpupools-{name}")}
+    if any(step[:2] == ("update", "Release") and "operator" in step[2] for step in preview.steps):
+        found |= {name: "update" for name in pools if "'operator'" in str(pools[name])}
+    return found | {step[2].removeprefix("gpupools-"): "replace" for step in preview.steps if step[0] == "replace"}
+
+
 @pytest.mark.parametrize(("kind", "edit"), CASES, ids=lambda each: getattr(each, "path", each))
-def test_edit(engine, kind, edit):
+def test_edit(engine, tmp_path, kind, edit):
     before, after = edit.stacks(BASES[kind])
     engine.live_stack(before)
     old = engine.pools()
     engine.configure(after)
     outcome, preview = getattr(edit, kind), engine.attempt("preview")
     assert preview.log == []
+    status, diff = json_command("diff", write(tmp_path, before), engine.stack_file)
+    assert status == (not preview.ok)
     if outcome == REFUSED:
         assert not preview.ok
         assert "protect" in preview.text
@@ -37,6 +49,10 @@ def test_edit(engine, kind, edit):
     if edit.path.startswith("pool."):
         others = {step for step in preview.steps if not step[2].startswith("gpupools-gpu")}
         assert all(step[0] == "create" and step[1] in SOFTWARE + ON_DEMAND for step in others), others
+
+    assert {each["pool"]: each["action"] for each in diff["changes"] if each["pool"] != "system"} == actions(
+        preview, old
+    )
 
     log = engine.must("up").log
     new = engine.pools()

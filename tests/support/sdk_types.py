@@ -29,6 +29,10 @@ def args_class(token):
     return getattr(home, f"{kind}InitArgs", None) or getattr(home, f"{kind}Args")
 
 
+def argument_names(token):
+    return {wire: name for name, wire in _types.input_type_py_to_pulumi_names(args_class(token)).items()}
+
+
 def problems(resource):
     return list(_fields(revealed(resource.inputs), args_class(resource.type), resource.name))
 

@@ -16,8 +16,8 @@ from gpupools.azure.mock_safe import with_untyped_identity
 from gpupools.azure.network import Network
 from gpupools.azure.roles import Role, grant, scope_name
 from gpupools.config.cluster import ClusterId
-from gpupools.plan.cluster import dns_label
 from gpupools.plan.model import ClusterPlan, PoolPlan
+from gpupools.plan.naming import dns_label
 from gpupools.plan.network import vnet_of
 
 
@@ -69,7 +69,7 @@ class AksCluster(Host):
             f"{self._prefix}-aks",
             resource_name_=plan.name,
             dns_prefix=dns_label(plan.name, 54),
-            node_resource_group=f"{dns_label(plan.name, 57)}-nodes",  # it becomes a label value
+            node_resource_group=plan.node_resource_group,
             kubernetes_version=settings.kubernetes_version,
             sku=containerservice.ManagedClusterSKUArgs(name="Base", tier=settings.tier),
             support_plan="AKSLongTermSupport" if settings.tier == "Premium" else "KubernetesOfficial",

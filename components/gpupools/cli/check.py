@@ -6,15 +6,29 @@ import typer
 
 from gpupools.cli.common import CheckedStack, JsonOption, StackArgument, check_stack, find_pool, finish, wrong_usage
 from gpupools.findings import errors_in
+from gpupools.plan import cost
 from gpupools.plan.model import ClusterPlan
 from gpupools.plan.summary import describe
 from gpupools.plan.vmss.custom_data import custom_data
 
 
-def check(stack: StackArgument, as_json: JsonOption = False) -> None:
-    """Check a stack's settings against every rule that needs no cloud."""
+def check(
+    stack: StackArgument,
+    as_json: JsonOption = False,
+    azure: Annotated[bool, typer.Option("--azure", help="Also ask Azure about sizes, zones and quota.")] = False,
+) -> None:
+    """Check a stack's settings and workloads against every rule that needs no cloud."""
     checked = check_stack(stack, as_json).with_workloads()
-    finish(_document(checked.plan), checked.findings, as_json, lambda: _show(checked.plan))
+    findings = checked.findings
+    if azure and checked.file and checked.plan:
+        try:
+            from gpupools.cli.azure_account import check_azure
+        except ImportError:
+            wrong_usage(
+                "--azure", 'needs Azure\'s SDK. In a clone, run `make install` or pip install ".[azure]".', as_json
+            )
+        findings = [*findings, *map(checked.file.locate, check_azure(checked.plan, checked.file.subscription_id))]
+    finish(_document(checked.plan), findings, as_json, lambda: _show(checked.plan))
 
 
 def preview(
@@ -50,6 +64,7 @@ def _document(plan: ClusterPlan | None) -> dict[str, Any]:
     return {
         "pools": {name: describe(pool, plan) for name, pool in plan.pools.items()},
         "system": plan.system and describe(plan.system, plan),
+        "cost": cost.total_json(plan.all_pools),
     }
 
 

@@ -24,6 +24,7 @@ class CheckedStack:
     plan: ClusterPlan | None  # None if the settings have errors
     findings: list[Finding]
     workloads: tuple[str, ...] = ()
+    draft: ClusterPlan | None = None
 
     def with_workloads(self) -> "CheckedStack":
         if not (self.file and self.plan):
@@ -58,7 +59,9 @@ def check_file(read: Callable[[], StackFile]) -> CheckedStack:
     # What is wrong in the file explains whatever else is reported at or under the same path.
     explained = tuple(f"{finding.path}." for finding in errors_in(file.findings))
     findings = file.findings + [finding for finding in result.findings if not f"{finding.path}.".startswith(explained)]
-    return CheckedStack(file, None if explained else result.plan, list(map(file.locate, findings)), settings.workloads)
+    return CheckedStack(
+        file, None if explained else result.plan, list(map(file.locate, findings)), settings.workloads, result.draft
+    )
 
 
 def find_pool(plan: ClusterPlan, name: str, option: str, as_json: bool) -> PoolPlan:

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from gpupools.cli.check import check, preview
+from gpupools.cli.diff import diff
 from gpupools.cli.doctor import doctor
 from gpupools.cli.fit import fit
 from gpupools.cli.job import job
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (preview, check, fit, job, doctor, sizes):
+for command in (preview, check, fit, job, diff, doctor, sizes):
     app.command()(command)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gpupools.cli.terminal import say, table
+from gpupools.plan import cost
 from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.summary import addons_on
 
@@ -31,6 +32,9 @@ def show_plan(plan: ClusterPlan) -> None:
             for pool in plan.all_pools
         ),
     )
+    rows = [[pool.name, str(cost.cost_of([pool]))] for pool in plan.all_pools]
+    total = ["total", str(cost.cost_of(plan.all_pools))]
+    table(f"Monthly cost: {cost.basis()}", ["Pool", "Minimum to maximum"], [*rows, total])
 
 
 def show_resources(resources: Sequence[dict[str, Any]]) -> None:

@@ -26,6 +26,7 @@ class StackFile:
     config: dict[str, str] = field(default_factory=dict)  # our keys only, as the program receives them
     lines: dict[str, int] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    subscription_id: str | None = None
 
     @property
     def root(self) -> Path:
@@ -50,7 +51,7 @@ def project_root(folder: Path) -> Path | None:
     return next((parent for parent in (folder, *folder.parents) if (parent / "Pulumi.yaml").is_file()), None)
 
 
-def stack_path(stack: str) -> Path:
+def stack_path(stack: str, missing_ok: bool = False) -> Path:
     """`stack` is a stack's name or the path of its file."""
     path = Path(stack)
     if (path.exists() and not path.is_dir()) or path.suffix in (".yaml", ".yml", ".json"):
@@ -60,6 +61,8 @@ def stack_path(stack: str) -> Path:
     stacks = {stack_name(file): file for folder in (root, root / "stacks") for file in _stack_files(folder)}
     if found := stacks.get(stack.rpartition("/")[2]):  # org/project/stack names the same file
         return found
+    if missing_ok:
+        return root / "stacks" / f"Pulumi.{stack}.yaml"
     known = f" The stacks here are {', '.join(sorted(stacks))}." if stacks else " Give a stack file's path."
     raise InputError(f"there is no stack or file {show(stack)}.{did_you_mean(stack, stacks) or known}")
 
@@ -76,6 +79,8 @@ def parse_stack_file(data: bytes, path: Path) -> StackFile:
     document = _only_document(data, path)
     stack = StackFile(stack_name(path), path)
     config = _config_section(document, path)
+    if isinstance(subscription_id := config.get("azure-native:subscriptionId"), str):
+        stack.subscription_id = subscription_id
     stack.lines[""] = document.lines.get(("config",), 1)
     for steps, line in document.lines.items():
         if setting := _setting_path(steps):

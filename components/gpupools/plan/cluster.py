@@ -1,6 +1,5 @@
 """From settings to a checked plan."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from gpupools.config.values import is_deferred
 from gpupools.findings import Finding, errors_in
 from gpupools.plan import rules
 from gpupools.plan.model import ClusterPlan, NetworkPlan
-from gpupools.plan.naming import short_hash
+from gpupools.plan.naming import dns_label
 from gpupools.plan.network import plan_network
 from gpupools.plan.pool import plan_pool, plan_system
 
@@ -22,6 +21,7 @@ from gpupools.plan.pool import plan_pool, plan_system
 class Review:
     plan: ClusterPlan | None  # None if the settings have errors
     findings: list[Finding]
+    draft: ClusterPlan | None = None  # whatever could be planned in spite of them
 
 
 def review(settings: StackSettings, stack: str, component: str = PROJECT) -> Review:
@@ -31,7 +31,7 @@ def review(settings: StackSettings, stack: str, component: str = PROJECT) -> Rev
     # A setting that could not be read was replaced by its default, about which the rules have nothing to add.
     unread = {finding.path for finding in errors_in(settings.findings)}
     findings = settings.findings + [finding for finding in rules.check(plan) if finding.path not in unread]
-    return Review(None if errors_in(findings) else plan, list(dict.fromkeys(findings)))
+    return Review(None if errors_in(findings) else plan, list(dict.fromkeys(findings)), plan)
 
 
 def workload_findings(plan: ClusterPlan, patterns: Sequence[str], root: Path) -> list[Finding]:
@@ -40,12 +40,6 @@ def workload_findings(plan: ClusterPlan, patterns: Sequence[str], root: Path) ->
     from gpupools.plan.fit.verdicts import check_workloads  # its models take a while to build
 
     return check_workloads(plan, patterns, root)
-
-
-def dns_label(name: str, length: int) -> str:
-    """Lower case, with a hash in place of whatever does not fit."""
-    label = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
-    return label if len(label) <= length else f"{label[: length - 5].rstrip('-')}-{short_hash(name, 4)}"
 
 
 def _plan(settings: StackSettings, cluster: ClusterSettings, default_name: str) -> ClusterPlan:

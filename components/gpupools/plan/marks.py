@@ -18,6 +18,7 @@ PLUGIN_CONFIG = "nvidia.com/device-plugin.config"
 SPOT = "kubernetes.azure.com/scalesetpriority"
 CRITICAL_ADDONS = "CriticalAddonsOnly"
 CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
+POOL_TAG = "gpupools-pool"
 SKIP_DRIVER_TAG = "SkipGPUDriverInstall"
 
 ACCELERATOR_LABELS = {"accelerator": "nvidia", "kubernetes.azure.com/accelerator": "nvidia"}
@@ -56,7 +57,7 @@ def pool_taints(pool: PoolSettings, size: VmSize) -> list[Taint]:
 def pool_tags(
     name: str, pool: PoolSettings, size: VmSize, stack: str | None, cluster: ClusterSettings
 ) -> dict[str, str]:
-    derived = {"gpupools-pool": name}
+    derived = {POOL_TAG: name}
     if size.has_gpu and size.gpu_model:
         derived["gpupools-gpu-model"] = size.gpu_model
     merged = merge_tags(derived, cluster.tags, pool.tags)

@@ -10,6 +10,7 @@ from gpupools.config.marks import Taint
 from gpupools.config.pool import PoolSettings, Upgrade
 from gpupools.config.values import GpuStackName
 from gpupools.plan import marks
+from gpupools.plan.naming import dns_label
 
 Manifest = dict[str, Any]
 
@@ -133,6 +134,11 @@ class ClusterPlan:
     @property
     def resource_group(self) -> str:
         return f"{self.name}-rg" if self.is_aks else f"{self.name}-vmss-rg"
+
+    @property
+    def node_resource_group(self) -> str:
+        """Where the scale sets are. On AKS it also becomes a label value, and so must fit in 63 characters."""
+        return f"{dns_label(self.name, 57)}-nodes" if self.is_aks else self.resource_group
 
     @property
     def vnet_name(self) -> str:

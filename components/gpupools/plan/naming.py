@@ -5,6 +5,7 @@ A new setting may join the hash only if it is left out while at its default.
 
 import hashlib
 import json
+import re
 import string
 from typing import Any
 
@@ -66,6 +67,12 @@ def stated_values(settings: Settings | None) -> dict[str, Any]:
 
 def azure_name(name: str, fixed: dict[str, Any]) -> str:
     return name[:8] + short_hash([name, fixed], 4)
+
+
+def dns_label(name: str, length: int) -> str:
+    """Lower case, with a hash in place of whatever does not fit."""
+    label = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+    return label if len(label) <= length else f"{label[: length - 5].rstrip('-')}-{short_hash(name, 4)}"
 
 
 def short_hash(value: object, length: int) -> str:

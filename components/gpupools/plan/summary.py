@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gpupools.plan.cost import cost_of
 from gpupools.plan.model import ClusterPlan, PoolPlan
 
 
@@ -47,5 +48,6 @@ def describe(pool: PoolPlan, plan: ClusterPlan) -> dict[str, Any]:
         "taints": [str(taint) for taint in pool.taints],
         "tags": pool.tags,
         "allocatable": {"millicores": room.millicores, "memoryMib": room.memory_mib, "pods": room.pods},
+        "cost": cost_of([pool]).to_json(),
         "addons": addons_on(pool, plan),
     }

@@ -17,7 +17,8 @@ IMMUTABLE = {
     "ManagedCluster": "enableRBAC apiServerAccessProfile.enablePrivateCluster",
     "VirtualMachine": "osProfile storageProfile.imageReference zones",
     "VirtualMachineScaleSet": f"""zones orchestrationMode singlePlacementGroup proximityPlacementGroup
-        {_PROFILE}.priority {_PROFILE}.osProfile.computerNamePrefix {_PROFILE}.storageProfile.osDisk {_PROFILE}.capacityReservation""",
+        {_PROFILE}.priority {_PROFILE}.osProfile.computerNamePrefix
+        {_PROFILE}.storageProfile.osDisk {_PROFILE}.capacityReservation""",
     "Disk": "zones creationData",
     "PublicIPAddress": "zones",
     "RoleAssignment": "roleDefinitionId",

@@ -1,0 +1,125 @@
+"""Reads sizes, quota and running nodes from Azure. The SDK is the optional extra `azure`."""
+
+import json
+import logging
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+from typing import Any
+
+from azure.core.exceptions import AzureError, ClientAuthenticationError, HttpResponseError, ResourceNotFoundError
+from azure.core.rest import HttpRequest
+from azure.identity import AzureCliCredential, ChainedTokenCredential, EnvironmentCredential
+from azure.mgmt.compute import ComputeManagementClient
+
+from gpupools import catalog
+from gpupools.findings import Finding, InputError, error
+from gpupools.plan import marks
+from gpupools.plan.model import ClusterPlan, Manifest
+from gpupools.plan.operator import value_at
+from gpupools.plan.quota import Offer, Quota, Running, Subscription, check_subscription
+from gpupools.plan.vmss.machines import CONTROL_PLANE
+
+
+def connect(subscription_id: str) -> ComputeManagementClient:
+    # Not DefaultAzureCredential, which would also probe the metadata address.
+    credential = ChainedTokenCredential(EnvironmentCredential(), AzureCliCredential())
+    return ComputeManagementClient(credential, subscription_id, retry_total=5, connection_timeout=10)
+
+
+def check_azure(plan: ClusterPlan, stated_subscription: str | None) -> list[Finding]:
+    logging.getLogger("azure").setLevel(logging.CRITICAL)
+    try:
+        with connect(_subscription_id(plan, stated_subscription)) as client:
+            return list(check_subscription(plan, _read(client, plan)))
+    except InputError as failure:
+        return [failure.finding]
+    except AzureError as failure:
+        return [error("--azure", _explained(failure))]
+
+
+def _subscription_id(plan: ClusterPlan, stated: str | None) -> str:
+    if plan.settings.existing:
+        return plan.settings.existing.split("/")[2]
+    if found := stated or os.environ.get("ARM_SUBSCRIPTION_ID") or os.environ.get("AZURE_SUBSCRIPTION_ID"):
+        return found
+    if az := shutil.which("az"):
+        shown = subprocess.run([az, "account", "show", "--output", "json"], capture_output=True, text=True)
+        if shown.returncode == 0:
+            return str(json.loads(shown.stdout)["id"])
+    raise InputError("found no subscription. Run `az login`, or set ARM_SUBSCRIPTION_ID.", path="--azure")
+
+
+def _explained(failure: AzureError) -> str:
+    status = failure.status_code if isinstance(failure, HttpResponseError) else None
+    if isinstance(failure, ClientAuthenticationError):
+        return "could not sign in to Azure. Run `az login`, or set AZURE_CLIENT_ID, AZURE_TENANT_ID and a secret."
+    remedies = {403: "Ask for the Reader role on the subscription.", 429: "Azure is throttling you. Try again later."}
+    answered = f"Azure answered {status}" if status else "Azure cannot be reached"
+    cause = str(failure).partition("\n")[0][:200].rstrip(".")
+    return f"{answered}: {cause}. {remedies.get(status or 0, 'Check the subscription, the region and your network.')}"
+
+
+def _read(client: ComputeManagementClient, plan: ClusterPlan) -> Subscription:
+    location, group = plan.location, plan.node_resource_group
+    if plan.settings.existing:
+        response = client.send_request(HttpRequest("GET", f"{plan.settings.existing}?api-version=2025-09-01"))
+        response.raise_for_status()
+        location, group = response.json()["location"], response.json()["properties"]["nodeResourceGroup"]
+    skus = _plain(client.resource_skus.list(filter=f"location eq '{location}'"))
+    offers = {
+        catalog.size_key(sku["name"]): _offer(sku) for sku in skus if sku.get("resourceType") == "virtualMachines"
+    }
+    quotas = {
+        usage["name"]["value"].lower(): Quota(
+            usage["name"].get("localizedValue") or usage["name"]["value"],
+            int(usage["currentValue"]),
+            int(usage["limit"]),
+        )
+        for usage in _plain(client.usage.list(location))
+    }
+    return Subscription(location, offers, quotas, _running(client, plan, group))
+
+
+def _offer(sku: Manifest) -> Offer:
+    capabilities = {each["name"]: each["value"] for each in sku.get("capabilities") or []}
+    restrictions = sku.get("restrictions") or []
+    zones = {zone for place in sku.get("locationInfo") or [] for zone in place.get("zones") or []}
+    closed = {zone for each in restrictions for zone in value_at(each, "restrictionInfo.zones") or []}
+    return Offer(
+        family=sku.get("family") or "",
+        vcpus=int(capabilities.get("vCPUs", 0)),
+        zones=frozenset(zones - closed),
+        restriction=next(
+            (each.get("reasonCode", "restricted") for each in restrictions if each["type"] == "Location"), None
+        ),
+        spot=capabilities.get("LowPriorityCapable") != "False",
+    )
+
+
+def _running(client: ComputeManagementClient, plan: ClusterPlan, group: str) -> list[Running]:
+    try:
+        scale_sets = _plain(client.virtual_machine_scale_sets.list(group))
+        machines = [] if plan.is_aks else _plain(client.virtual_machines.list(group))
+    except ResourceNotFoundError:  # not up yet
+        return []
+    running = [
+        Running(marks.SYSTEM, marks.SYSTEM, value_at(vm, "properties.hardwareProfile.vmSize"), False, 1)
+        for vm in machines
+        if vm["name"].startswith(CONTROL_PLANE)
+    ]
+    for each in scale_sets:
+        tags = each.get("tags") or {}
+        # An existing cluster's other pools are somebody else's use of the quota.
+        if plan.system or tags.get(marks.POOL_TAG) in plan.pools:
+            azure_name = each["name"].split("-")[1] if each["name"].startswith("aks-") else each["name"]
+            is_spot = value_at(each, "properties.virtualMachineProfile.priority") == "Spot"
+            size, count = each["sku"]["name"], int(each["sku"]["capacity"])
+            running.append(Running(tags.get(marks.POOL_TAG, ""), azure_name, size, is_spot, count))
+    return running
+
+
+def _plain(models: Iterable[Any]) -> list[Manifest]:
+    """The SDK's models are mappings in the shape of the REST reply."""
+    return [model.as_dict() for model in models]

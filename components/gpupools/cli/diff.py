@@ -1,0 +1,122 @@
+"""`gpupools diff`."""
+
+import os
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gpupools.cli import markdown
+from gpupools.cli.common import CheckedStack, JsonOption, check_file, finish, wrong_usage
+from gpupools.config.stackfile import StackFile, parse_stack_file, read_stack_file, stack_name, stack_path
+from gpupools.findings import InputError, errors_in, show
+from gpupools.plan import changes, cost
+from gpupools.plan.model import ClusterPlan
+
+
+def diff(
+    first: Annotated[str, typer.Argument(metavar="OLD", help="The old stack; or, with --base, the stack.")],
+    second: Annotated[str | None, typer.Argument(metavar="[NEW]", help="The new stack.")] = None,
+    base: Annotated[str | None, typer.Option(metavar="REF", help="Compare with the file at this git commit.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what a change does to pools, capacity and cost, as Markdown."""
+    if (second is None) == (base is None):
+        wrong_usage("diff", "takes OLD NEW, or STACK --base REF.", as_json)
+    try:
+        comparison = compare_with_base(first, base) if base else _compare_files(first, second or "")
+    except InputError as failure:
+        wrong_usage("diff", str(failure), as_json)
+    sides = {"before": comparison.old, "after": comparison.new}
+    document = {
+        "changes": [change.to_json() for change in comparison.changes],
+        "cluster": comparison.cluster,
+        "stopFitting": comparison.stop_fitting,
+        "gpus": {side: plan and markdown.gpus_of(plan) for side, plan in sides.items()},
+        "cost": {side: plan and cost.total_json(plan.all_pools) for side, plan in sides.items()},
+    }
+    if as_json:
+        finish(document, comparison.findings, as_json)
+    print(markdown.render(comparison), end="")
+    raise typer.Exit(int(bool(errors_in(comparison.findings))))
+
+
+def compare_with_base(stack: str, base: str) -> markdown.Comparison:
+    try:
+        path = stack_path(stack)
+    except InputError:  # perhaps this change removes it
+        path = stack_path(stack, missing_ok=True)
+    data = _at_commit(path, base)
+    if data is None and not path.exists():
+        raise InputError(f"there is no stack {show(stack)}, here or at {show(base)}. Check its name.")
+    old = None if data is None else check_file(lambda: parse_stack_file(data, path))
+    return _compare(stack_name(path), old, check_file(lambda: read_stack_file(path)) if path.exists() else None)
+
+
+def _compare_files(first: str, second: str) -> markdown.Comparison:
+    paths = [None if name == os.devnull else stack_path(name) for name in (first, second)]
+    if missing := [path for path in paths if path and not path.exists()]:
+        raise InputError(f"there is no file {show(str(missing[0]))}. For a new or removed stack, pass {os.devnull}.")
+    name = stack_name(paths[1] or paths[0] or Path())
+
+    def checked(path: Path | None) -> CheckedStack | None:
+        def read() -> StackFile:
+            # Two versions of one stack: the files' names must not rename the cluster.
+            return replace(read_stack_file(path or Path()), name=name)
+
+        return check_file(read) if path else None
+
+    return _compare(name, *map(checked, paths))
+
+
+def _at_commit(path: Path, commit: str) -> bytes | None:
+    folder = next(parent for parent in path.absolute().parents if parent.is_dir())
+
+    def git(*arguments: str) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(["git", "-C", str(folder), *arguments], capture_output=True)
+        except OSError:
+            raise InputError("--base needs git on PATH.") from None
+
+    found = git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{commit}^{{commit}}")
+    if found.returncode:
+        raise InputError(f"git knows no commit {show(commit)} in {folder}. Fetch it first.")
+    relative = path.absolute().relative_to(folder).as_posix()
+    shown = git("cat-file", "blob", f"{found.stdout.decode().strip()}:./{relative}")
+    return None if shown.returncode else shown.stdout
+
+
+def _compare(name: str, old: CheckedStack | None, new: CheckedStack | None) -> markdown.Comparison:
+    # The base may break a rule that is newer than it is, and this change may be the cure.
+    before, after = old.draft if old else None, new.plan if new else None
+    if new and not after:
+        return markdown.Comparison(name, None, None, "The stack has errors.", [], [], [], errors_in(new.findings))
+    known = {(finding.path, finding.message) for finding in (old.findings if old else [])}
+    found = new.with_workloads().findings if new else []
+    findings = [each for each in found if (each.path, each.message) not in known]
+    if old and not before:
+        return markdown.Comparison(
+            name, None, after, "The old file cannot be read, so nothing is compared.", [], [], [], findings
+        )
+    note = (
+        "This stack is new." if not old else "" if new else "This stack's file is removed. Run `pulumi destroy` first."
+    )
+    changed = changes.pool_changes(before, after)
+    findings = [*changes.refusals(before, after, changed), *findings]
+    stopped = _stop_fitting(before, after, new) if before and after and new else []
+    return markdown.Comparison(
+        name, before, after, note, changed, changes.cluster_changes(before, after), stopped, findings
+    )
+
+
+def _stop_fitting(before: ClusterPlan, after: ClusterPlan, stack: CheckedStack) -> list[str]:
+    """Today's manifests, on the old pools and on the new."""
+    from gpupools.config.manifests import matching_files, read_workloads
+    from gpupools.plan.fit.verdicts import judge_all
+
+    root = stack.file.root if stack.file else Path()
+    workloads, _ = read_workloads(file for pattern in stack.workloads for file in matching_files(pattern, root))
+    verdicts = zip(judge_all(workloads, before), judge_all(workloads, after), strict=True)
+    return [now.title for was, now in verdicts if was.fits is not False and now.fits is False]

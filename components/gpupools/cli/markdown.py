@@ -1,0 +1,76 @@
+"""A stack's diff, as a pull request comment."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from gpupools.findings import Finding
+from gpupools.plan import cost
+from gpupools.plan.changes import Change
+from gpupools.plan.model import ClusterPlan
+
+_ACTIONS = {"create": "created", "update": "updated in place", "replace": "**replaced**", "delete": "**deleted**"}
+_PODS = {"none": "keep running", "restarts-pods": "**restart**", "removes-nodes": "**lose their nodes**"}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    stack: str
+    old: ClusterPlan | None
+    new: ClusterPlan | None
+    note: str  # that the stack is new, is gone, or could not be compared
+    changes: list[Change]
+    cluster: list[str]
+    stop_fitting: list[str]
+    findings: list[Finding]
+
+
+def as_text(text: str) -> str:
+    """Never markup, a link, a mention or a new table cell."""
+    text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    text = re.sub(r"[\\`*\[\]|~$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])", r"\\\g<0>", text)
+    return re.sub(r"[@#](?=\w)|:(?=//)|www(?=\.)", "\\g<0>&#8203;", text)
+
+
+def gpus_of(plan: ClusterPlan | None) -> dict[str, int]:
+    """Physical GPUs, with the pools at their minimum and at their maximum."""
+    pools = [(pool, pool.size.gpus or 0) for pool in (plan.all_pools if plan else [])]
+    return {
+        "min": sum(pool.min_count * gpus for pool, gpus in pools),
+        "max": sum(pool.max_count * gpus for pool, gpus in pools),
+    }
+
+
+def render(comparison: Comparison) -> str:
+    return "\n\n".join(_blocks(comparison)) + "\n"
+
+
+def _blocks(c: Comparison) -> Iterator[str]:
+    yield f"### Stack {as_text(c.stack)}"
+    if c.note or not (c.changes or c.cluster):
+        yield c.note or "Nothing changes in the cluster or its pools."
+    if c.changes:
+        rows = [
+            [each.pool, _ACTIONS[each.action], _PODS[each.disruption], "<br>".join(map(as_text, each.reasons))]
+            for each in c.changes
+        ]
+        yield _table(["Pool", "Is", "Running pods", "Because"], rows)
+    yield from _list("The cluster is updated in place", c.cluster)
+    yield from _list("Workloads that stop fitting", c.stop_fitting)
+    worst_first = sorted(c.findings, key=lambda finding: finding.severity)
+    yield from _list("Findings", [f"{finding.severity}: {finding}" for finding in worst_first])
+    if c.changes:
+        gpus = [" to ".join(dict.fromkeys(map(str, gpus_of(plan).values()))) for plan in (c.old, c.new)]
+        money = [str(cost.cost_of(plan.all_pools)) if plan else "nothing" for plan in (c.old, c.new)]
+        yield _table(["Minimum to maximum", "Before", "After"], [["GPUs", *gpus], ["Monthly cost", *money]])
+        yield f"Cost is {cost.basis()}."
+
+
+def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *rows))
+
+
+def _list(title: str, items: Sequence[str]) -> Iterator[str]:
+    if items:
+        yield f"**{title}**"
+        yield "\n".join(f"- {as_text(item)}" for item in items)

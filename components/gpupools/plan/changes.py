@@ -1,0 +1,147 @@
+"""What going from one plan to another does. It compares what the components are built from."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from gpupools.findings import Finding, error, show, warning
+from gpupools.plan.model import ClusterPlan, PoolPlan
+from gpupools.plan.naming import stated_values
+
+Action = Literal["delete", "replace", "update", "create"]
+Disruption = Literal["removes-nodes", "restarts-pods", "none"]
+
+_WORST_FIRST = ("removes-nodes", "restarts-pods", "none")
+_DESTRUCTIVE_FIRST = ("delete", "replace", "update", "create")
+# Settings that show as changes of the pools, or as a new cluster.
+_NOT_THE_CLUSTERS = {"name", "kind", "existing", "system", "network", "gpu_stack", "send_skip_driver_tag"}
+
+
+@dataclass(frozen=True)
+class Change:
+    pool: str
+    action: Action
+    disruption: Disruption
+    reasons: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def pool_changes(old: ClusterPlan | None, new: ClusterPlan | None) -> list[Change]:
+    before, after = ({pool.name: pool for pool in plan.all_pools} if plan else {} for plan in (old, new))
+    rebuilt = rebuild_reasons(old, new)
+    changes = []
+    for name in before | after:
+        if name not in after:
+            changes.append(Change(name, "delete", "removes-nodes", ["it is no longer in the stack"]))
+        elif name not in before:
+            changes.append(Change(name, "create", "none", ["it is new"]))
+        elif rebuilt:
+            changes.append(Change(name, "replace", "removes-nodes", [f"a new cluster, for {each}" for each in rebuilt]))
+        elif before[name].azure_name != after[name].azure_name:
+            changes.append(_replacement(before[name], after[name]))
+        elif old and new and (edits := list(_edits(before[name], after[name], old, new))):
+            worst = min((disruption for _, disruption in edits), key=_WORST_FIRST.index)
+            changes.append(Change(name, "update", worst, [reason for reason, _ in edits]))
+    return sorted(changes, key=lambda c: (_WORST_FIRST.index(c.disruption), _DESTRUCTIVE_FIRST.index(c.action), c.pool))
+
+
+def rebuild_reasons(old: ClusterPlan | None, new: ClusterPlan | None) -> list[str]:
+    """The edits that need a new cluster."""
+    return list(_differences(_identity(old), _identity(new))) if old and new else []
+
+
+def cluster_changes(old: ClusterPlan | None, new: ClusterPlan | None) -> list[str]:
+    """Edits to the cluster itself that are made in place."""
+    if not (old and new) or rebuild_reasons(old, new):
+        return []
+    before, after = (
+        plan.settings.model_dump(mode="json", by_alias=True, exclude=_NOT_THE_CLUSTERS) for plan in (old, new)
+    )
+    return list(_differences(before, after))
+
+
+def refusals(old: ClusterPlan | None, new: ClusterPlan | None, changes: list[Change]) -> Iterator[Finding]:
+    """What will stop `pulumi up`. Lifting `protect` in the same edit lets a replacement through, but not a deletion."""
+    if not (old and new):  # a removed stack file destroys nothing by itself
+        return
+    moves = (old.settings.kind, old.settings.existing) != (new.settings.kind, new.settings.existing)
+    shrinks = not (old.is_aks or moves) and old.system and new.system and new.system.min_count < old.system.min_count
+    needs = rebuild_reasons(old, new) if moves or new.settings.protect else []
+    if old.system and old.settings.protect and (needs or shrinks):
+        cause = f"a new cluster, for {'; '.join(needs)}" if needs else "fewer control-plane VMs"
+        yield error("cluster.protect", f"refuses this edit, which needs {cause}. Undo it, or lift protect first.")
+    if not (new.is_aks or needs) and old.settings.kubernetes_version != new.settings.kubernetes_version:
+        problem = "stops `pulumi up` until the control plane runs it. Follow the runbook in docs/self-managed.md first."
+        yield warning("cluster.kubernetesVersion", problem)
+    for change in changes:
+        was, now = old.pools.get(change.pool), new.pools.get(change.pool)
+        if was and was.settings.protect and (now is None or (now.settings.protect and change.action == "replace")):
+            yield error(f"{was.path}.protect", f"refuses to {change.action} the pool. Undo it, or lift protect first.")
+
+
+def _identity(plan: ClusterPlan) -> dict[str, Any]:
+    existing = plan.settings.existing
+    return {"kind": plan.settings.kind, "existing": existing and existing.lower(), **({} if existing else plan.fixed)}
+
+
+def _replacement(old: PoolPlan, new: PoolPlan) -> Change:
+    before, after = ({**pool.fixed, "vmSize": pool.size.size, "gpuStack": pool.gpu_stack} for pool in (old, new))
+    first = "the old pool is deleted first" if new.settings.replace == "delete-first" else "the new pool is made first"
+    return Change(new.name, "replace", "removes-nodes", [*_differences(before, after), first])
+
+
+def _edits(old: PoolPlan, new: PoolPlan, was: ClusterPlan, now: ClusterPlan) -> Iterator[tuple[str, Disruption]]:
+    evicts = any(taint.effect == "NoExecute" and str(taint) not in map(str, old.taints) for taint in new.taints)
+    shrinks = new.max_count < old.max_count
+    effects: dict[str, Disruption] = {
+        **dict.fromkeys(("kubernetesVersion", "osSku", "driverVersion", "mig", "operator"), "restarts-pods"),
+        **dict.fromkeys(("count", "maxCount"), "removes-nodes" if shrinks else "none"),
+        "taints": "restarts-pods" if evicts else "none",
+        "gpuSoftware": "restarts-pods" if old.gpu_software == "operator" else "none",  # its driver goes
+    }
+    before, after = _mutable(old, was), _mutable(new, now)
+    for key in before | after:
+        for reason in _differences({key: before.get(key)}, {key: after.get(key)}):
+            yield reason, effects.get(key, "none")
+
+
+def _mutable(pool: PoolPlan, plan: ClusterPlan) -> dict[str, Any]:
+    settings = pool.settings
+    size = {"minCount": pool.min_count, "maxCount": pool.max_count} if pool.autoscaled else {"count": pool.min_count}
+    derived_from_size = ("min", "max")
+    return {
+        **size,
+        # Pulumi upgrades neither AKS's system pool nor the control plane's VMs.
+        "kubernetesVersion": not pool.is_system and pool.kubernetes_version,
+        "osSku": plan.is_aks and settings.os_sku,
+        "labels": pool.labels,
+        "taints": list(map(str, pool.taints)),
+        "tags": {key: value for key, value in pool.tags.items() if plan.is_aks or key not in derived_from_size},
+        "upgrade": not pool.is_system and stated_values(pool.upgrade),
+        "mig": settings.mig,
+        "timeSlicing": settings.time_slicing,
+        "driverVersion": pool.driver_version,
+        "gpuSoftware": pool.gpu_software,
+        "operator": pool.gpu_software == "operator" and stated_values(plan.settings.operator),
+        "smokeTest": pool.smoke_test,
+        "hardware": not plan.is_aks and stated_values(settings.hardware),  # it shapes a scale set's custom data
+    }
+
+
+def _differences(before: Mapping[str, Any], after: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for key in {**before, **after}:
+        old, new = before.get(key), after.get(key)
+        if old == new:
+            continue
+        if key == "customData":
+            yield "customData"
+        elif isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
+            yield from _differences(old or {}, new or {}, f"{prefix}{key}.")
+        else:
+            yield f"{show(prefix + key)[1:-1]}: {_shown(old)} to {_shown(new)}"
+
+
+def _shown(value: object) -> str:
+    return "unset" if value is None else show(value)

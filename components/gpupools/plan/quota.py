@@ -1,0 +1,112 @@
+"""Whether a subscription offers the stack's sizes and has the vCPU quota for them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gpupools import catalog
+from gpupools.findings import Finding, error, show, warning
+from gpupools.plan.model import ClusterPlan, PoolPlan
+
+_REGIONAL, _SPOT = "cores", "lowprioritycores"
+
+
+@dataclass(frozen=True)
+class Offer:
+    family: str
+    vcpus: int
+    zones: frozenset[str]  # those that this subscription may use
+    restriction: str | None  # why it may not use the region at all
+    spot: bool
+
+
+@dataclass(frozen=True)
+class Quota:
+    title: str
+    used: int
+    limit: int
+
+
+@dataclass(frozen=True)
+class Running:
+    """Nodes that this stack has now, and which `used` therefore counts."""
+
+    pool: str
+    azure_name: str
+    size: str
+    spot: bool
+    count: int
+
+
+@dataclass(frozen=True)
+class Subscription:
+    location: str
+    offers: dict[str, Offer]  # by catalog.size_key
+    quotas: dict[str, Quota]  # by name, in lower case
+    running: list[Running]
+
+    def draws_on(self, size: str, spot: bool) -> dict[str, int]:
+        """The quotas that one node uses, in vCPUs."""
+        offer = self.offers.get(catalog.size_key(size))
+        return dict.fromkeys([_SPOT] if spot else [offer.family.lower(), _REGIONAL], offer.vcpus) if offer else {}
+
+
+def check_subscription(plan: ClusterPlan, subscription: Subscription) -> Iterator[Finding]:
+    if not subscription.offers:
+        problem = f"Azure lists no VM sizes in {show(subscription.location)} for this subscription."
+        yield error("location", f"{problem} Check the region's name, and that Microsoft.Compute is registered.")
+        return
+    users: dict[str, list[PoolPlan]] = {}
+    for pool in plan.all_pools:
+        yield from _offered(pool, subscription)
+        for name in subscription.draws_on(pool.size.size, pool.settings.spot):
+            users.setdefault(name, []).append(pool)
+    for name, pools in users.items():
+        yield from _quota(name, pools, plan, subscription)
+
+
+def _offered(pool: PoolPlan, subscription: Subscription) -> Iterator[Finding]:
+    size, region = show(pool.size.size), subscription.location
+    offer = subscription.offers.get(catalog.size_key(pool.size.size))
+    if offer is None:
+        yield error(f"{pool.path}.vmSize", f"{size} is not offered in {region}. Choose another size or region.")
+    elif offer.restriction:
+        problem = f"is closed to this subscription in {region} ({offer.restriction})."
+        yield error(f"{pool.path}.vmSize", f"{size} {problem} Ask Azure support for access, or choose another.")
+    elif missing := sorted(set(pool.settings.zones) - offer.zones):
+        remedy = f"Choose among {', '.join(sorted(offer.zones))}." if offer.zones else "Remove zones."
+        yield error(f"{pool.path}.zones", f"{size} is not offered in zone {', '.join(missing)} of {region}. {remedy}")
+    elif pool.settings.spot and not offer.spot:
+        yield error(f"{pool.path}.spot", f"{size} is not offered as spot in {region}. Remove spot.")
+
+
+def _quota(name: str, pools: list[PoolPlan], plan: ClusterPlan, subscription: Subscription) -> Iterator[Finding]:
+    def vcpus(pool: PoolPlan, nodes: int) -> int:
+        return nodes * subscription.draws_on(pool.size.size, pool.settings.spot)[name]
+
+    path, quota = max(pools, key=lambda pool: vcpus(pool, pool.max_count)).path, subscription.quotas.get(name)
+    if quota is None:
+        yield warning(path, f"Azure reported no quota named {show(name)}, so it is unchecked. See `az vm list-usage`.")
+        return
+    ours = [
+        (each, each.count * subscription.draws_on(each.size, each.spot).get(name, 0)) for each in subscription.running
+    ]
+    others = max(0, quota.used - sum(used for _, used in ours))
+    # An old pool holds its quota until the end of `up`, unless it is deleted first.
+    current = {pool.azure_name for pool in plan.all_pools}
+    freed = {pool.name for pool in plan.all_pools if pool.settings.replace == "delete-first"}
+    leaving = sum(used for each, used in ours if each.azure_name not in current and each.pool not in freed)
+    least = others + leaving + sum(vcpus(pool, pool.min_count) for pool in pools)
+    # A replacement starts at its pool's minimum, and one pool is assumed to be replaced at a time.
+    replaceable = (pool for pool in pools if pool.settings.replace == "create-first" and not pool.is_system)
+    headroom = max((vcpus(pool, pool.min_count) for pool in replaceable), default=0)
+    most = max(least, others + sum(vcpus(pool, pool.max_count + pool.surge_nodes) for pool in pools) + headroom)
+
+    has = f"{show(quota.title)} in {subscription.location} is {quota.limit}, of which others use {others}."
+    names = ", ".join(pool.name for pool in pools)
+    if least > quota.limit and least > quota.used:
+        overlap = " while the old pool still runs; replace: delete-first avoids that" if leaving else ""
+        needs = f"The minimum of {names} needs {least - others}{overlap}."
+        yield error(path, f"{has} {needs} Request {least - quota.limit} more (a limit of {least}), or {most} to grow.")
+    elif most > quota.limit:
+        needs = f"The maximum of {names}, with upgrade surge and one replacement, needs {most - others}."
+        yield warning(path, f"{has} {needs} Request {most - quota.limit} more (a limit of {most}).")

@@ -1,0 +1,58 @@
+"""The JSON Schema of a stack file, for editors. It takes the usual spellings; `gpupools check` has the last word."""
+
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+from gpupools.config.cluster import ClusterSettings
+from gpupools.config.parse import LOCATION_KEY, MAX_POOLS, POOL_NAME, PROJECT
+from gpupools.config.pool import PoolSettings
+
+Schema = dict[str, Any]
+
+
+class _Terse(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
+
+    def nullable_schema(self, schema: Any) -> Schema:
+        return self.generate_inner(schema["schema"])
+
+    def tuple_schema(self, schema: Any) -> Schema:
+        listed = super().tuple_schema(schema)
+        return {"anyOf": [listed, listed["items"]]}  # one value stands for a list of one
+
+    def get_default_value(self, schema: Any) -> Any:
+        return schema.get("default") if schema.get("default") is not None else super().get_default_value({})  # type: ignore[typeddict-item]
+
+
+def stack_schema() -> Schema:
+    _, schema = models_json_schema(
+        [(ClusterSettings, "validation"), (PoolSettings, "validation")], schema_generator=_Terse
+    )
+    types = schema["$defs"]
+    types["Taint"] = {"anyOf": [{"type": "string", "pattern": ":[A-Za-z]+$"}, types["Taint"]]}
+    types["PoolSettings"]["properties"]["customData"]["type"] = ["object", "string"]
+    ours = {
+        "cluster": {"$ref": "#/$defs/ClusterSettings"},
+        "pools": {
+            "type": "object",
+            "description": "Pools, by name.",
+            "maxProperties": MAX_POOLS,
+            "propertyNames": {"pattern": f"^{POOL_NAME}$", "not": {"const": "system"}},
+            "additionalProperties": {"$ref": "#/$defs/PoolSettings"},
+        },
+        "workloads": {
+            "type": ["array", "string"],
+            "items": {"type": "string"},
+            "description": "Paths or globs of manifests that must fit the pools.",
+        },
+    }
+    keys = {LOCATION_KEY: {"type": "string"}, **{f"{PROJECT}:{key}": value for key, value in ours.items()}, **ours}
+    return {
+        "$schema": GenerateJsonSchema.schema_dialect,
+        "title": "A gpupools stack file",
+        "type": "object",
+        "properties": {"config": {"type": "object", "properties": keys}},
+        "$defs": types,
+    }

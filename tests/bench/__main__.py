@@ -1,0 +1,135 @@
+"""`make bench`: each pair is measured side by side, as medians of interleaved runs with bytecode cached."""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from tests.bench.bare import bare_script, program_script
+from tests.cluster.control_plane import ControlPlane, eventually
+from tests.cluster.staging import nodes_of, pod
+from tests.support import A100, CPU, ROOT, T4
+from tests.support.mocks import run_program
+from tests.support.stacks import config, shipped, write
+
+RUNS, SCHEDULER_RUNS, PODS = 2, 1, 5000
+GPUPOOLS = Path(sys.executable).with_name("gpupools")
+
+# A child's peak memory starts at its parent's, so a small process does the measuring.
+_METER = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+print(json.dumps([seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, done.stdout]))
+"""
+
+
+class Sample(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+    output: str
+
+
+def measure(command):
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+    return Sample(
+        *json.loads(subprocess.check_output([sys.executable, "-c", _METER, *command], cwd=ROOT, env=environment))
+    )
+
+
+def side_by_side(*commands):
+    rounds = [[measure(command) for command in commands] for _ in range(RUNS + 1)][1:]  # the first fills the caches
+    return [
+        Sample(*(statistics.median(run[part] for run in runs) for part in range(3)), runs[0].output)
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def many_pools(count, nodes=2):
+    kinds = [
+        {"vmSize": CPU},
+        {"vmSize": T4, "timeSlicing": 2},
+        {"vmSize": A100, "gpuStack": "operator", "mig": "1g.10gb"},
+    ]
+    pools = {f"p{index}": kinds[index % 3] | {"minCount": 1, "maxCount": nodes} for index in range(count)}
+    return config(pools, network={"podCidr": "10.240.0.0/14"})
+
+
+def against_the_bare_script(folder):
+    for name, script in (("program", program_script), ("bare", bare_script)):
+        (folder / f"{name}.py").write_text(script(shipped("prod")))
+    scripts = ([sys.executable, folder / f"{name}.py"] for name in ("program", "bare"))
+    program, bare, check = side_by_side(*scripts, [GPUPOOLS, "check", "prod"])
+    assert sorted(program.output.splitlines()) == sorted(bare.output.splitlines()), "they must register the same"
+    yield "prod on mocks / bare script, CPU s", program.cpu, bare.cpu, 1.3
+    yield "prod on mocks / bare script, MB", program.megabytes, bare.megabytes, 1.15
+    yield "check prod / bare script, s", check.seconds, bare.seconds, 0.3
+
+
+def more_pools(folder):
+    stacks = [write(folder, many_pools(count), str(count)) for count in (90, 9)]
+    for name in ("check", "preview"):
+        large, small = side_by_side(*([GPUPOOLS, name, stack] for stack in stacks))
+        yield f"{name}, 90 pools / 9, s", large.seconds, small.seconds, 10
+        yield f"{name}, 90 pools, MB / 300", large.megabytes, 300, 1
+
+
+def against_the_scheduler(folder):
+    settings, rng, pods = many_pools(20, nodes=40), random.Random(0), []
+    for index in range(PODS):
+        pool = rng.randrange(20)
+        each = pod(f"w{index}", gpus=int(pool % 3 > 0 and index % 5 == 0), nodeSelector={"gpupools/pool": f"p{pool}"})
+        each["spec"]["containers"][0]["resources"]["requests"] = {
+            "cpu": f"{rng.randint(1, 25) * 10}m",
+            "memory": f"{rng.randint(1, 8) * 128}Mi",
+        }
+        each["spec"]["tolerations"] = [{"key": "nvidia.com/gpu", "operator": "Exists"}]
+        pods.append(each)
+    (folder / "pods.yaml").write_text(yaml.safe_dump_all(pods))
+    command = [GPUPOOLS, "fit", write(folder, settings), folder / "pods.yaml", "--json"]
+    nodes, ours, theirs = nodes_of(run_program(settings), full=True), [], []
+    for _ in range(SCHEDULER_RUNS):
+        theirs.append(place(nodes, pods))
+        ours += [measure(command).seconds for _ in range(2)]
+    yield f"fit / the scheduler, {PODS} pods on 20 pools, s", statistics.median(ours), statistics.median(theirs), 1 / 20
+
+
+def place(nodes, pods):
+    """From the first pod submitted to the last one bound, on a control plane that is already up."""
+    with tempfile.TemporaryDirectory() as folder, ControlPlane(Path(folder)) as cluster:
+        cluster.add_nodes(nodes)
+        start = time.perf_counter()
+        with ThreadPoolExecutor(4) as senders:
+            list(senders.map(cluster.create, pods))
+        eventually(lambda: not cluster.pods(fieldSelector="spec.nodeName=", limit=1), "the scheduler", 900)
+        return time.perf_counter() - start
+
+
+def main(*chosen):
+    print("| Work | This | Against | Ratio | Target |\n|---|---|---|---|---|")
+    missed = False
+    for part in (against_the_bare_script, more_pools, against_the_scheduler):
+        with tempfile.TemporaryDirectory() as folder:
+            for work, ours, other, target in part(Path(folder)) if part.__name__ in chosen or not chosen else ():
+                missed |= (miss := ours / other > target)
+                print(
+                    f"| {work} | {ours:.2f} | {other:.2f} | {ours / other:.3f} | {target:g}{', missed' * miss} |",
+                    flush=True,
+                )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,196 @@
+"""`check --azure` through Azure's real SDK, against a loopback server and with a fake credential."""
+
+import pytest
+from azure.core.credentials import AccessToken
+from azure.mgmt.compute import ComputeManagementClient
+
+from gpupools.cli import azure_account
+from tests.support import A100, EXISTING, T4
+from tests.support.loopback import serving, sku
+from tests.support.plans import json_command, plan
+from tests.support.stacks import VMSS, config, write
+
+FAMILY = "Standard NCASv3_T4 Family"
+SYSTEM = sku("Standard_D4ds_v5", "standardDDSv5Family", 4)
+
+
+class FakeCredential:
+    def get_token(self, *_, **__):
+        return AccessToken("fake", 2**40)
+
+
+class FakeAzure:
+    def __init__(self):
+        self.skus = [{"resourceType": "disks", "name": T4}, SYSTEM, sku(T4, FAMILY, 4)]
+        self.quotas = {
+            "cores": (0, 999),
+            "lowPriorityCores": (0, 999),
+            "standardDDSv5Family": (0, 99),
+            FAMILY.upper(): (0, 99),
+        }
+        self.scale_sets, self.machines, self.failures, self.asked = None, [], [], []
+
+    def answer(self, path):
+        self.asked.append(path)
+        if self.failures:
+            return self.failures.pop(), {"error": {"code": "Refused", "message": "No."}}
+        if "/managedClusters/" in path:
+            return 200, {"location": "eastus2", "properties": {"nodeResourceGroup": "MC_old"}}
+        if "/resourceGroups/" in path and self.scale_sets is None:
+            return 404, {"error": {"code": "ResourceGroupNotFound", "message": "Not there."}}
+        usages = [
+            {"name": {"value": key, "localizedValue": key}, "currentValue": used, "limit": limit}
+            for key, (used, limit) in self.quotas.items()
+        ]
+        lists = {
+            "skus": self.skus,
+            "usages": usages,
+            "virtualMachineScaleSets": self.scale_sets,
+            "virtualMachines": self.machines,
+        }
+        route, page = path.partition("?")[0], int(path.partition("page=")[2][:1] or 0)
+        items = lists[route.rpartition("/")[2]]
+        return 200, {
+            "value": items[page : page + 1],
+            "nextLink": f"{self.url}{route}?page={page + 1}" if page + 1 < len(items) else None,
+        }
+
+
+@pytest.fixture
+def azure(tmp_path, monkeypatch):
+    fake = FakeAzure()
+    with serving(fake.answer, tmp_path) as fake.url:
+        options = {
+            "connection_verify": str(tmp_path / "server.pem"),
+            "retry_total": 2,
+            "retry_backoff_factor": 0,
+            "use_env_settings": False,
+        }
+        monkeypatch.setattr(
+            azure_account, "connect", lambda id_: ComputeManagementClient(FakeCredential(), id_, fake.url, **options)
+        )
+        yield fake
+
+
+@pytest.fixture
+def check(azure, tmp_path):
+    def run(pool, **cluster):
+        path = write(tmp_path, config({"g": pool}, **cluster) | {"azure-native:subscriptionId": "mine"})
+        status, result = json_command("check", path, "--azure")
+        assert status == any(each["severity"] == "error" for each in result["findings"])
+        return [(each["severity"], each["path"], each["message"]) for each in result["findings"]]
+
+    return run
+
+
+def assert_one(found, severity, path, words):
+    assert [each[:2] for each in found] == [(severity, path)]
+    assert words in found[0][2]
+
+
+def running(name, count, **tags):
+    return {
+        "name": name,
+        "location": "eastus2",
+        "sku": {"name": T4, "capacity": count},
+        "tags": {"gpupools-pool": "g", **tags},
+    }
+
+
+def test_enough_of_everything_across_pages_and_throttling(azure, check):
+    azure.failures = [429, 429]
+    assert check({"vmSize": T4, "zones": [1, 3]}) == []
+    assert all(path.startswith("/subscriptions/mine/") for path in azure.asked)
+
+
+@pytest.mark.parametrize(
+    ("offer", "pool", "path", "words"),
+    [
+        (sku(A100, "a", 24), {}, "vmSize", "not offered in eastus2"),
+        (
+            sku(T4, FAMILY, 4, restrictions=[{"type": "Location", "reasonCode": "NotAvailableForSubscription"}]),
+            {},
+            "vmSize",
+            "NotAvailable",
+        ),
+        (
+            sku(T4, FAMILY, 4, "21", [{"type": "Zone", "restrictionInfo": {"zones": ["2", "3"]}}]),
+            {"zones": [2]},
+            "zones",
+            "among 1.",
+        ),
+        (sku(T4, FAMILY, 4, LowPriorityCapable=False), {"spot": True}, "spot", "as spot"),
+    ],
+)
+def test_what_is_not_offered(azure, check, offer, pool, path, words):
+    azure.skus = [SYSTEM, offer]
+    assert_one(check({"vmSize": T4, **pool}), "error", f"pools.g.{path}", words)
+
+
+@pytest.mark.parametrize(
+    ("quota", "figures", "pool", "severity", "words"),
+    [
+        (FAMILY.upper(), (4, 8), {"count": 2}, "error", "Request 4 more (a limit of 12)"),
+        (FAMILY.upper(), (0, 0), {"minCount": 0, "maxCount": 3}, "warning", "Request 12 more"),
+        (
+            FAMILY.upper(),
+            (0, 12),
+            {"minCount": 1, "maxCount": 3, "upgrade": {"maxSurge": 1}},
+            "warning",
+            "(a limit of 20)",
+        ),
+        ("cores", (0, 16), {"count": 3}, "error", '"cores" in eastus2 is 16'),
+        ("lowPriorityCores", (0, 3), {"spot": True}, "error", "lowPriorityCores"),
+    ],
+)
+def test_too_little_quota(azure, check, quota, figures, pool, severity, words):
+    azure.quotas[quota] = figures
+    assert_one(check({"vmSize": T4, **pool}), severity, "pools.g", words)
+
+
+def test_spot_needs_no_family_quota(azure, check):
+    azure.quotas[FAMILY.upper()] = (0, 0)
+    assert check({"vmSize": T4, "spot": True}) == []
+
+
+@pytest.mark.parametrize(
+    "cluster", [{}, VMSS, {"existing": EXISTING, "installGpuSoftware": True}], ids=["aks", "vmss", "existing"]
+)
+def test_the_stacks_own_nodes_are_not_counted_twice(azure, check, cluster):
+    pool = {"vmSize": T4, "count": 2, "replace": "delete-first"}
+    azure.quotas[FAMILY.upper()] = (8, 8)
+    assert_one(check(pool, **cluster), "error", "pools.g", "others use 8")
+    name = plan({"g": pool}, **cluster).pools["g"].azure_name
+    azure.scale_sets = [running(name if cluster is VMSS else f"aks-{name}-123-vmss", 2)]
+    assert check(pool, **cluster) == []
+
+
+def test_the_control_plane_is_not_counted_twice(azure, check):
+    azure.quotas["standardDDSv5Family"], azure.scale_sets = (4, 4), []
+    azure.machines = [
+        {
+            "name": "control-plane-0",
+            "location": "eastus2",
+            "properties": {"hardwareProfile": {"vmSize": SYSTEM["name"]}},
+        }
+    ]
+    assert check({"vmSize": T4}, **VMSS) == []
+
+
+def test_a_replacement_needs_room_for_both_pools(azure, check):
+    azure.quotas[FAMILY.upper()], azure.scale_sets = (8, 8), [running("aks-gabcd-123-vmss", 2)]
+    assert_one(check({"vmSize": T4, "count": 2}), "error", "pools.g", "delete-first")
+    assert check({"vmSize": T4, "count": 2, "replace": "delete-first"}) == []
+
+
+@pytest.mark.parametrize(("status", "words"), [(403, "Reader role"), (429, "throttling"), (401, "az login")])
+def test_a_refusal_is_explained(azure, check, status, words):
+    azure.failures = [status] * 9
+    assert_one(check({"vmSize": T4}), "error", "--azure", words)
+
+
+def test_empty_lists_are_never_taken_for_enough(azure, check):
+    azure.quotas = {}
+    assert {each[0] for each in check({"vmSize": T4})} == {"warning"}
+    azure.skus = []
+    assert_one(check({"vmSize": T4}), "error", "location", "lists no VM sizes")

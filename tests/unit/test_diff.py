@@ -1,0 +1,150 @@
+import json
+import os
+import subprocess
+
+import pytest
+import yaml
+from markdown_it import MarkdownIt
+
+from scripts import pull_request
+from tests.cluster.staging import owner, pod
+from tests.support import A100, CPU, T4
+from tests.support.plans import command, json_command
+from tests.support.stacks import config, write
+
+T4S = {"vmSize": T4, "minCount": 1, "maxCount": 4}
+
+
+@pytest.fixture
+def files(tmp_path):
+    return lambda old, new: (write(tmp_path, old, "old"), write(tmp_path, new, "new"))
+
+
+@pytest.mark.parametrize(
+    ("given", "edit", "action", "disruption", "reason"),
+    [
+        ({}, {"maxCount": 6}, "update", "none", "maxCount: 4 to 6"),
+        ({}, {"maxCount": 2}, "update", "removes-nodes", "maxCount: 4 to 2"),
+        ({}, {"labels": {"a": 1}}, "update", "none", 'labels.a: unset to "1"'),
+        ({}, {"taints": ["a:NoSchedule"]}, "update", "none", "taints"),
+        ({}, {"taints": ["a:NoExecute"]}, "update", "restarts-pods", "taints"),
+        ({"kubernetesVersion": "1.35"}, {"kubernetesVersion": "1.36"}, "update", "restarts-pods", "kubernetesVersion"),
+        ({"gpuStack": "operator"}, {"driverVersion": "580.173.02"}, "update", "restarts-pods", "driverVersion"),
+        ({}, {"zones": [1]}, "replace", "removes-nodes", 'zones: unset to ["1"]'),
+        ({}, {"gpuStack": "operator"}, "replace", "removes-nodes", 'gpuStack: "device-plugin" to "operator"'),
+    ],
+)
+def test_one_edit(files, given, edit, action, disruption, reason):
+    status, result = json_command("diff", *files(config({"g": T4S | given}), config({"g": T4S | given | edit})))
+    (change,) = result["changes"]
+    assert (status, change["pool"], change["action"], change["disruption"]) == (0, "g", action, disruption)
+    assert change["reasons"][0].startswith(reason)
+
+
+def test_a_respelt_stack_has_no_changes(files):
+    paths = files(config({"g": T4S}), config({"g": T4S | {"vmSize": "nc4as_t4_v3", "spot": False}}))
+    assert "Nothing changes" in command("diff", *paths).stdout
+
+
+def test_destructive_changes_come_first_with_gpus_and_cost(files):
+    old = config({"a": T4S, "b": T4S, "z": {"vmSize": A100}})
+    new = config({"a": T4S | {"maxCount": 5}, "b": T4S | {"maxPods": 50}, "c": {"vmSize": CPU}})
+    result = json_command("diff", *files(old, new))[1]
+    assert [each["action"] for each in result["changes"]] == ["delete", "replace", "update", "create"]
+    assert result["gpus"] == {"before": {"min": 3, "max": 9}, "after": {"min": 2, "max": 9}}
+    assert result["cost"]["before"]["monthlyMin"] == round(730 * (2 * 0.226 + 2 * 0.526 + 3.673), 2)
+    assert "compute only, at Linux list prices in eastus2 on 20" in command("diff", *files(old, new)).stdout
+
+
+def test_an_unknown_price_is_never_zero_and_spot_is_a_bound(tmp_path):
+    pools = {"v100": {"vmSize": "ND40rs_v2"}, "s": {"vmSize": T4, "spot": True, "spotMaxPrice": 0.1}}
+    path = write(tmp_path, config(pools))
+    result = json_command("check", path)[1]
+    assert (result["pools"]["v100"]["cost"]["monthlyMin"], result["cost"]["monthlyMax"]) == (None, None)
+    lines = [" ".join(line.split()) for line in command("check", path).stdout.splitlines()]
+    assert {"v100 unknown", "s at most $73", "total at most $403, plus an unknown amount for v100"} <= set(lines)
+
+
+def test_only_new_findings_are_shown_and_protection_is_foreseen(files):
+    sliced = {"vmSize": T4, "minCount": 0, "maxCount": 2, "timeSlicing": 2, "protect": True}
+    old, new = config({"a": sliced}), config({"a": sliced | {"maxPods": 50}, "b": sliced}, name="other")
+    status, result = json_command("diff", *files(old, new))
+    assert (status, [each["path"] for each in result["findings"]]) == (
+        1,
+        ["cluster.protect", "pools.a.protect", "pools.b.timeSlicing"],
+    )
+
+
+def test_a_base_that_breaks_todays_rules_is_still_compared(files):
+    status, result = json_command("diff", *files(config({"g": {"vmSize": "NC6s_v3"}}), config({"g": T4S})))
+    assert (status, result["changes"][0]["action"]) == (0, "replace")
+
+
+def test_a_new_stack_with_errors_is_not_compared(files):
+    result = command("diff", *files(config({"g": T4S}), config({"g": {}})))
+    assert (result.exit_code, "vmSize: is required" in result.stdout, "deleted" in result.stdout) == (1, True, False)
+
+
+def test_workloads_that_stop_fitting(files, tmp_path):
+    (tmp_path / "Pulumi.yaml").touch()
+    (tmp_path / "w.yaml").write_text(
+        yaml.safe_dump_all([owner("Deployment", pod("web", gpus=1), replicas=3), pod("big", gpus=2)])
+    )
+    old, new = (config({"g": T4S | {"maxCount": most}}) | {"gpupools:workloads": ["w.yaml"]} for most in (4, 2))
+    assert json_command("diff", *files(old, new))[1]["stopFitting"] == ["Deployment/web"]
+
+
+def test_users_text_stays_text(files):  # C14
+    text = "a'b\"$(reboot) | <img src=x> [l](http://x) `c` *e* _f_ @team #1"
+    markdown = command("diff", *files(config({"g": T4S}), config({"g": T4S | {"tags": {"t": text}}}))).stdout
+    html = MarkdownIt("commonmark").enable("table").render(markdown)
+    (row,) = [part for part in html.split("<tr>") if "reboot" in part]
+    assert row.partition("</tr>")[0].count("<td>") == 4
+    assert not any(markup in row for markup in ("<img", "<a ", "<code", "<em", "@team", "#1", "http://"))
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Pulumi.yaml").touch()
+    (tmp_path / "stacks").mkdir()
+    for name in ("kept", "gone", "same"):
+        write(tmp_path / "stacks", config({"g": T4S}), name)
+    for arguments in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "a"],
+    ):
+        subprocess.run(["git", *arguments], check=True, capture_output=True)
+    (tmp_path / "stacks/Pulumi.gone.yaml").unlink()
+    for name in ("kept", "new"):
+        write(tmp_path / "stacks", config({"g": T4S | {"maxCount": 5}}), name)
+    subprocess.run(["git", "add", "."], check=True)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("stack", "actions"), [("kept", ["update"]), ("new", ["create"] * 2), ("gone", ["delete"] * 2)]
+)
+def test_against_a_commit(repository, stack, actions):
+    status, result = json_command("diff", stack, "--base", "HEAD")
+    assert (status, [each["action"] for each in result["changes"]]) == (0, actions)
+
+
+def test_wrong_usage(repository):
+    for arguments in (["kept"], ["kept", "--base=--output=x"], ["nope", "--base", "HEAD"], ["kept", "no.yaml"]):
+        assert command("diff", *arguments).exit_code == 2
+    assert "is new" in command("diff", os.devnull, "kept").stdout
+
+
+def test_the_comment_covers_each_changed_stack(repository, capsys):
+    assert pull_request.main("HEAD") == 0
+    assert [line for line in capsys.readouterr().out.splitlines() if "###" in line] == [
+        f"### Stack {name}" for name in ("gone", "kept", "new")
+    ]
+    (repository / "Pulumi.yaml").write_text("name: gpupools")
+    (repository / "stacks/Pulumi.$(reboot).yaml").touch()
+    pull_request.main("HEAD", "--stacks")
+    assert json.loads(capsys.readouterr().out) == ["kept", "new", "same"]
+    (repository / "stacks/Pulumi.kept.yaml").write_text("[")
+    assert pull_request.main("HEAD") == 1
