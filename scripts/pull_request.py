@@ -20,23 +20,27 @@ _NO_EFFECT = ("docs/", "tests/", "schema/", "scripts/", ".github/", ".ci/", "REA
 _MAX_COMMENT = 60_000  # GitHub takes 65,536 characters
 
 
-def changed_stacks(base: str) -> list[str]:
-    """Those whose file changed; all of them if the program or a manifest may have."""
+def changed_stacks(base: str) -> tuple[list[str], bool]:
+    """Those whose file changed; or all of them, and True, if the program or a manifest may have."""
     command = ["git", "diff", "--name-only", "--no-renames", "--relative", "-z", "--end-of-options", base, "--"]
     files = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split("\0")[:-1]
-    if any(not (_STACK_FILE.fullmatch(file) or file.startswith(_NO_EFFECT)) for file in files):
+    if other_files := any(not (_STACK_FILE.fullmatch(file) or file.startswith(_NO_EFFECT)) for file in files):
         files += (path.as_posix() for path in Path("stacks").iterdir())
-    return sorted({found[1] for file in files if (found := _STACK_FILE.fullmatch(file))})
+    return sorted({found[1] for file in files if (found := _STACK_FILE.fullmatch(file))}), other_files
 
 
 def main(base: str, *flags: str) -> int:
-    stacks = changed_stacks(base)
+    stacks, other_files = changed_stacks(base)
     if "--stacks" in flags:
         print(json.dumps([stack for stack in stacks if Path(f"stacks/Pulumi.{stack}.yaml").exists()]))
         return 0
     comparisons = [compare_with_base(f"stacks/Pulumi.{stack}.yaml", base) for stack in stacks]
     comparisons.sort(key=lambda each: not any(change.disruption == "removes-nodes" for change in each.changes))
     comment = "\n".join(map(render, comparisons)) or "This change touches no stack.\n"
+    if other_files:
+        comment = (
+            f"Only settings and workloads are compared. For changes to the program, see `pulumi preview`.\n\n{comment}"
+        )
     if len(comment) > _MAX_COMMENT:
         comment = comment[:_MAX_COMMENT].rpartition("\n")[0] + "\n\nCut short. Run `gpupools diff` for the rest.\n"
     print(comment, end="")

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+_ENCODER = json.JSONEncoder(default=lambda other: f"<{type(other).__name__}>", skipkeys=True, ensure_ascii=False)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -47,7 +49,7 @@ def errors_in(findings: Iterable[Finding]) -> list[Finding]:
 
 def show(value: object) -> str:
     """A user's value on one short line, with control characters escaped."""
-    text = json.dumps(value, default=lambda other: f"<{type(other).__name__}>", skipkeys=True, ensure_ascii=False)
+    text = _ENCODER.encode(value)
     if not text.isprintable():
         text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
     return text if len(text) <= 120 else f"{text[:117]}..."

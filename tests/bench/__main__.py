@@ -21,7 +21,7 @@ from tests.support import A100, CPU, ROOT, T4
 from tests.support.mocks import run_program
 from tests.support.stacks import config, shipped, write
 
-RUNS, SCHEDULER_RUNS, PODS = 2, 1, 5000
+RUNS, SCHEDULER_RUNS, PODS = 5, 3, 5000
 GPUPOOLS = Path(sys.executable).with_name("gpupools")
 
 # A child's peak memory starts at its parent's, so a small process does the measuring.

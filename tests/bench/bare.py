@@ -6,11 +6,11 @@ from tests.support.sdk_types import argument_names
 from tests.support.stacks import as_strings
 
 _HARNESS = """
-import runpy, pulumi
+import os, runpy, pulumi
 class Mocks(pulumi.runtime.Mocks):
     def new_resource(self, args):
-        print(args.typ, args.name)
-        return "/subscriptions/s/" + args.name, {{"name": args.name}}
+        os.write(1, f"{{args.typ}} {{args.name}}\\n".encode())  # whole lines, from any thread
+        return "/subscriptions/s/" + args.name, {{"name": args.name, "identity": {{"type": "UserAssigned"}}}}
     def call(self, args):
         return {{"objectId": "o", "kubeconfigs": [{{"name": "k", "value": "e30="}}]}}
 pulumi.runtime.set_mocks(Mocks(), "gpupools", "prod", preview=False)

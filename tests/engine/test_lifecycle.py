@@ -137,6 +137,38 @@ def test_a_failed_replacement_keeps_the_old_pool_and_the_next_up_converges(engin
 
 
 @both_kinds
+def test_the_way_back_from_a_failed_smoke_test_keeps_the_old_pool_until_the_end(engine, kind):
+    engine.live_stack(BASES[kind])
+    old = engine.pools()["gpu"]
+    engine.configure(edited(BASES[kind], {"pool.maxPods": 40}))
+    with engine.meddle() as cloud:
+        cloud.faults = [["create", "Job", "the Job failed"]]
+    assert not engine.attempt("up").ok
+    assert engine.cloud.get(old["id"])
+    engine.configure(edited(BASES[kind], {"pool.osDiskSizeGb": 256}))  # as docs/changing.md says
+    assert pool_writes(engine.must("up")) == [("create", "gpu"), ("delete", "gpu"), ("delete", "gpu")]
+    assert engine.must("preview").steps == set()
+
+
+@both_kinds
+def test_respelling_an_unknown_size_changes_nothing_and_a_new_size_is_sent(engine, kind):
+    engine.live_stack(edited(BASES[kind], {"pool.vmSize": "standard_d8ds_v9"}))
+    engine.configure(edited(BASES[kind], {"pool.vmSize": "Standard_D8ds_v9"}))
+    assert engine.must("up").log == []
+    engine.configure(edited(BASES[kind], {"pool.vmSize": "D16ds_v9"}))
+    engine.must("up")
+    assert "Standard_D16ds_v9" in str(engine.pools()["gpu"])
+
+
+@pytest.mark.parametrize("path", ["cluster.kubernetesVersion", "pool.kubernetesVersion"])
+def test_a_downgrade_stops_at_preview(engine, path):
+    engine.live_stack(BASES["aks"])
+    engine.configure(edited(BASES["aks"], {path: "1.35"}))
+    preview = engine.attempt("preview")
+    assert (preview.ok, "cannot downgrade" in preview.text) == (False, True)
+
+
+@both_kinds
 def test_a_conflict_is_retried(engine, kind):
     engine.live_stack(BASES[kind])
     engine.configure(edited(BASES[kind], {"pool.maxPods": 40}))

@@ -177,6 +177,16 @@ def test_the_control_plane_is_not_counted_twice(azure, check):
     assert check({"vmSize": T4}, **VMSS) == []
 
 
+def test_nodes_that_the_autoscaler_added_stay_and_count(azure, tmp_path):
+    pools = {"g": {"vmSize": T4, "minCount": 0, "maxCount": 2}, "new": {"vmSize": T4}}
+    azure.quotas[FAMILY.upper()] = (8, 8)
+    azure.scale_sets = [running(f"aks-{plan(pools).pools['g'].azure_name}-1-vmss", 2)]
+    status, result = json_command(
+        "check", write(tmp_path, config(pools) | {"azure-native:subscriptionId": "s"}), "--azure"
+    )
+    assert (status, "Request 4 more" in result["findings"][0]["message"]) == (1, True)
+
+
 def test_a_replacement_needs_room_for_both_pools(azure, check):
     azure.quotas[FAMILY.upper()], azure.scale_sets = (8, 8), [running("aks-gabcd-123-vmss", 2)]
     assert_one(check({"vmSize": T4, "count": 2}), "error", "pools.g", "delete-first")

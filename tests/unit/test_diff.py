@@ -75,6 +75,21 @@ def test_only_new_findings_are_shown_and_protection_is_foreseen(files):
     )
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (config({}, protect=False), config({}, name="other"), "a change of its own"),
+        (config({}), config({}, name="other", protect=False), "a change of its own"),
+        (config({}), config({}, kubernetesVersion="1.35"), "cannot downgrade"),
+        (config({}, kubernetesVersion="1.35"), config({}, kubernetesVersion="1.37"), 'Go to "1.36" first'),
+        (config({"g": T4S}), config({"g": T4S | {"kubernetesVersion": "1.35"}}), "Rename the pool"),
+    ],
+)
+def test_edits_that_cannot_or_must_not_go_through(files, old, new, words):
+    status, result = json_command("diff", *files(old, new))
+    assert (status, words in result["findings"][0]["message"]) == (1, True)
+
+
 def test_a_base_that_breaks_todays_rules_is_still_compared(files):
     status, result = json_command("diff", *files(config({"g": {"vmSize": "NC6s_v3"}}), config({"g": T4S})))
     assert (status, result["changes"][0]["action"]) == (0, "replace")

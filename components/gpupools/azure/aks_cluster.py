@@ -16,6 +16,7 @@ from gpupools.azure.mock_safe import with_untyped_identity
 from gpupools.azure.network import Network
 from gpupools.azure.roles import Role, grant, scope_name
 from gpupools.config.cluster import ClusterId
+from gpupools.plan.changes import upgrade_refusals
 from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.naming import dns_label
 from gpupools.plan.network import vnet_of
@@ -25,6 +26,8 @@ class AksCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpupools:index:AksCluster", name, opts)
         self._prefix, self._plan = name, plan
+        self._live = aks_drift.live_cluster(plan, self)
+        _refuse_impossible_upgrades(plan, self._live)
         # Azure refuses to change a range that is in use, so that takes a new group, with everything in it.
         ranges = [plan.network.vnet_cidr, plan.network.subnet_cidr]
         rebuild = pulumi.ResourceOptions(parent=self, replacement_trigger=ranges, delete_before_replace=True)
@@ -104,7 +107,7 @@ class AksCluster(Host):
                 # The provider previews some of these as updates, which Azure would then refuse.
                 replacement_trigger=plan.fixed,
                 delete_before_replace=True,
-                ignore_changes=aks_drift.ignored_changes(plan, self),
+                ignore_changes=aks_drift.ignored_changes(plan, self._live),
                 hooks=self.hooks,
             ),
         )
@@ -154,6 +157,15 @@ class ExistingAksCluster(Host):
         return AksPool(name, pool, self, pool.settings.subnet_id, opts).resource
 
 
+def _refuse_impossible_upgrades(plan: ClusterPlan, live: containerservice.GetManagedClusterResult | None) -> None:
+    if live and live.current_kubernetes_version:
+        pools = {
+            pool.name: pool.orchestrator_version for pool in live.agent_pool_profiles or [] if pool.orchestrator_version
+        }
+        if problems := list(upgrade_refusals(plan, live.current_kubernetes_version, pools)):
+            raise pulumi.RunError("\n".join(map(str, problems)))
+
+
 def _cluster_id(given: str) -> str:
     """An Output's value escaped the settings' own check."""
     try:
@@ -168,6 +180,7 @@ def _checked(given: str, live: containerservice.GetManagedClusterResult, plan: C
             f"cluster.existing: names {given}, but the Azure provider found {live.id}. "
             "Set azure-native:subscriptionId to the cluster's subscription."
         )
+    _refuse_impossible_upgrades(plan, live)
     running = live.current_kubernetes_version
     for pool in plan.pools.values():
         if running and versions.is_newer(pool.kubernetes_version, running):

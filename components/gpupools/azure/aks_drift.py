@@ -20,11 +20,16 @@ def tags(plan: ClusterPlan) -> dict[str, str]:
     return {**plan.settings.tags, _TAG: _digest(plan)}
 
 
-def ignored_changes(plan: ClusterPlan, parent: pulumi.Resource) -> list[str]:
+def live_cluster(plan: ClusterPlan, parent: pulumi.Resource) -> containerservice.GetManagedClusterResult | None:
     try:
         # Blocking, because a resource's options cannot be Outputs.
-        live = containerservice.get_managed_cluster(plan.resource_group, plan.name, pulumi.InvokeOptions(parent=parent))
-    except Exception:  # the SDK has no narrower type for "not found"; ignoring nothing is always safe
+        return containerservice.get_managed_cluster(plan.resource_group, plan.name, pulumi.InvokeOptions(parent=parent))
+    except Exception:  # the SDK has no narrower type for "not found", and knowing nothing is safe
+        return None
+
+
+def ignored_changes(plan: ClusterPlan, live: containerservice.GetManagedClusterResult | None) -> list[str]:
+    if live is None:
         return []
     is_unedited = (live.tags or {}).get(_TAG) == _digest(plan) and live.provisioning_state != "Failed"
     return ["agentPoolProfiles"] * is_unedited

@@ -7,7 +7,7 @@ from typing import Any
 import pulumi
 from pulumi_azure_native import containerservice
 
-from gpupools.azure.host import Host, pool_options
+from gpupools.azure.host import Host, pool_options, respelt_size
 from gpupools.plan.model import PoolPlan
 from gpupools.plan.naming import stated_values
 
@@ -51,7 +51,7 @@ class AksPool(pulumi.ComponentResource):
             **_node_config(pool),
             opts=pool_options(pool, self, cluster.owner, opts).merge(
                 # A refresh copies the autoscaler's count into the inputs.
-                pulumi.ResourceOptions(ignore_changes=["count"] if pool.autoscaled else None)
+                pulumi.ResourceOptions(ignore_changes=["count"] * pool.autoscaled + respelt_size(pool, "vmSize"))
             ),
         )
         self.register_outputs({})

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 
 import pulumi
 
+from gpupools import catalog
 from gpupools.azure.conflicts import retry_conflicts
 from gpupools.plan.model import PoolPlan
 
@@ -24,6 +25,15 @@ class Host(pulumi.ComponentResource, ABC):
 
     @abstractmethod
     def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource: ...
+
+
+def respelt_size(pool: PoolPlan, path: str) -> list[str]:
+    """A path to ignore. Azure takes a size in any letter case, but the provider would replace the pool for it.
+
+    The hash in the pool's name covers a real change, and a replacement is sent the new size.
+    """
+    known = catalog.find(pool.size.size)
+    return [] if known and known.size == pool.settings.vm_size else [path]
 
 
 def pool_options(

@@ -10,7 +10,7 @@ from pulumi_azure_native import compute
 
 from gpupools.azure import machine_parts
 from gpupools.azure.group import Group
-from gpupools.azure.host import pool_options
+from gpupools.azure.host import pool_options, respelt_size
 from gpupools.plan.model import PoolPlan
 from gpupools.plan.vmss import machines
 
@@ -44,7 +44,9 @@ class ScaleSetPool(pulumi.ComponentResource):
             virtual_machine_profile=_profile(pool, workers),
             **common,
             opts=pool_options(pool, self, workers.group.resource, opts).merge(
-                pulumi.ResourceOptions(ignore_changes=["sku.capacity"] if pool.autoscaled else None)
+                pulumi.ResourceOptions(
+                    ignore_changes=["sku.capacity"] * pool.autoscaled + respelt_size(pool, "sku.name")
+                )
             ),
         )
         self.register_outputs({})

@@ -11,7 +11,7 @@ import typer
 from gpupools.cli import markdown
 from gpupools.cli.common import CheckedStack, JsonOption, check_file, finish, wrong_usage
 from gpupools.config.stackfile import StackFile, parse_stack_file, read_stack_file, stack_name, stack_path
-from gpupools.findings import InputError, errors_in, show
+from gpupools.findings import InputError, errors_in, show, warning
 from gpupools.plan import changes, cost
 from gpupools.plan.model import ClusterPlan
 
@@ -103,6 +103,13 @@ def _compare(name: str, old: CheckedStack | None, new: CheckedStack | None) -> m
     note = (
         "This stack is new." if not old else "" if new else "This stack's file is removed. Run `pulumi destroy` first."
     )
+    if old and new and not old.plan:
+        note = "The old file has errors, so its unreadable values are compared as defaults."
+    if old and old.file and new and new.file and old.file.subscription_id != new.file.subscription_id:
+        problem = (
+            "changes, which is not compared. Another subscription means a whole new cluster: see `pulumi preview`."
+        )
+        findings.insert(0, warning("azure-native:subscriptionId", problem))
     changed = changes.pool_changes(before, after)
     findings = [*changes.refusals(before, after, changed), *findings]
     stopped = _stop_fitting(before, after, new) if before and after and new else []

@@ -1,5 +1,7 @@
 """The entry point. Commands import what is slow only when they need it."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -26,4 +28,6 @@ for command in (preview, check, fit, job, diff, doctor, sizes):
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # users' text on a console that cannot show it
+    gc.set_threshold(1_000_000)  # most of what a command allocates stays, so collecting it often is wasted
+    atexit.register(gc.freeze)  # nor need it be collected on the way out
     app(prog_name="gpupools")

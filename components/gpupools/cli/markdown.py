@@ -48,7 +48,7 @@ def render(comparison: Comparison) -> str:
 def _blocks(c: Comparison) -> Iterator[str]:
     yield f"### Stack {as_text(c.stack)}"
     if c.note or not (c.changes or c.cluster):
-        yield c.note or "Nothing changes in the cluster or its pools."
+        yield c.note or "Nothing changes in this stack's settings."
     if c.changes:
         rows = [
             [each.pool, _ACTIONS[each.action], _PODS[each.disruption], "<br>".join(map(as_text, each.reasons))]

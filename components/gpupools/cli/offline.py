@@ -35,7 +35,14 @@ def _run(stack: StackFile, mocks: Mocks) -> None:
         asyncio.set_event_loop(runner.get_loop())
         pulumi.runtime.set_all_config(stack.config, [])
         pulumi.runtime.set_mocks(mocks, PROJECT, stack.name, preview=True, logger=quiet)
+        pulumi.runtime.register_stack_transformation(_without_aliases)
         pulumi.runtime.test(program.main)(stack.root)
+
+
+def _without_aliases(args: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult:
+    # Azure's SDK gives a resource an alias for each older API version. With no state, they only cost time and memory.
+    args.opts.aliases = None
+    return pulumi.ResourceTransformationResult(args.props, args.opts)
 
 
 class _Recorder(Mocks):

@@ -103,20 +103,24 @@ class _Builder:
 
     def node(self, event: Any, path: Steps) -> Any:
         kind = type(event)
+        if kind is yaml.ScalarEvent and not event.anchor:  # most nodes
+            return self.scalar(event, path)
+        depth = len(path)
         if kind is yaml.AliasEvent:
             return self.alias(event, path)
         size, deepest = self.size, self.deepest
-        self.deepest = len(path)
+        self.deepest = depth + (kind is not yaml.ScalarEvent)
         if kind is yaml.ScalarEvent:
             value = self.scalar(event, path)
-        elif len(path) >= MAX_DEPTH:
+        elif depth >= MAX_DEPTH:
             raise self.problem(event, _TOO_DEEP)
         else:
             self.size += 1
             value = self.mapping(path) if kind is yaml.MappingStartEvent else self.sequence(path)
         if event.anchor:
-            self.anchors[event.anchor] = (value, self.size - size, self.deepest - len(path))
-        self.deepest = max(deepest, self.deepest)
+            self.anchors[event.anchor] = (value, self.size - size, self.deepest - depth)
+        if deepest > self.deepest:
+            self.deepest = deepest
         return value
 
     def alias(self, event: Any, path: Steps) -> Any:
@@ -149,25 +153,32 @@ class _Builder:
 
     def mapping(self, path: Steps) -> dict[str, Any]:
         entries: dict[str, Any] = {}
-        lines: dict[str, int] = {}
-        while type(event := self.next_event()) is not yaml.MappingEndEvent:
-            key = self.node(event, (*path, "?"))
-            if isinstance(key, dict | list):
-                raise self.problem(event, "has a map or list as a key. Quote it, or fill in the template.")
-            key = key if type(key) is str else show(key)
-            if key in lines:
-                raise self.problem(event, f"duplicate key {show(key)}, first on line {lines[key]}. Keep one.")
-            lines[key] = event.start_mark.line + 1
-            entries[key] = self.node(self.next_event(), self.step(event, path, key))
-            if key == "<<":
-                merge = event
+        keys: dict[str, Any] = {}  # their events, for the line numbers
+        inner, next_event, node = (*path, "?"), self.next_event, self.node
+        while (kind := type(event := next_event())) is not yaml.MappingEndEvent:
+            # Half of all nodes are keys that need no resolving.
+            if kind is yaml.ScalarEvent and not event.anchor and (key := event.value) == resolve(key):
+                self.size += len(key)
+            else:
+                key = self.unusual_key(event, inner)
+            if key in keys:
+                first = keys[key].start_mark.line + 1
+                raise self.problem(event, f"duplicate key {show(key)}, first on line {first}. Keep one.")
+            keys[key] = event
+            entries[key] = node(next_event(), self.step(event, path, key) if self.with_lines else inner)
         if "<<" in entries:
             sources = entries.pop("<<")
             for source in sources if isinstance(sources, list) else [sources]:
                 if not isinstance(source, dict):
-                    raise self.problem(merge, "<< merges maps only. Point it at a map's anchor.")
+                    raise self.problem(keys["<<"], "<< merges maps only. Point it at a map's anchor.")
                 entries = source | entries
         return entries
+
+    def unusual_key(self, event: Any, path: Steps) -> str:
+        key = self.node(event, path)
+        if isinstance(key, dict | list):
+            raise self.problem(event, "has a map or list as a key. Quote it, or fill in the template.")
+        return key if isinstance(key, str) else show(key)
 
     def step(self, event: Any, path: Steps, step: str | int) -> Steps:
         path = (*path, step)

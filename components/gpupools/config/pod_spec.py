@@ -67,7 +67,7 @@ class Container(Part):
     limits: None = None
 
 
-class Toleration(Part):
+class Toleration(Part, frozen=True):
     key: str = ""
     operator: Literal["Equal", "Exists", "", "Gt", "Lt"] = "Equal"
     value: str = ""

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
 _WORDS: dict[str, object] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -16,6 +17,7 @@ _TIMESTAMP = re.compile(
 )
 
 
+@lru_cache(4096)
 def resolve(text: str) -> object:
     if text in _WORDS:
         return _WORDS[text]

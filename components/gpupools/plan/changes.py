@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from gpupools import versions
 from gpupools.findings import Finding, error, show, warning
 from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.naming import stated_values
@@ -63,22 +64,45 @@ def cluster_changes(old: ClusterPlan | None, new: ClusterPlan | None) -> list[st
 
 
 def refusals(old: ClusterPlan | None, new: ClusterPlan | None, changes: list[Change]) -> Iterator[Finding]:
-    """What will stop `pulumi up`. Lifting `protect` in the same edit lets a replacement through, but not a deletion."""
+    """What will stop `pulumi up`. An edit that also changes `protect` may get past the engine, and is refused here."""
     if not (old and new):  # a removed stack file destroys nothing by itself
         return
-    moves = (old.settings.kind, old.settings.existing) != (new.settings.kind, new.settings.existing)
-    shrinks = not (old.is_aks or moves) and old.system and new.system and new.system.min_count < old.system.min_count
-    needs = rebuild_reasons(old, new) if moves or new.settings.protect else []
-    if old.system and old.settings.protect and (needs or shrinks):
+    remedy = "Undo it, or lift protect first, in a change of its own."
+    needs = rebuild_reasons(old, new)
+    shrinks = not old.is_aks and old.system and new.system and new.system.min_count < old.system.min_count
+    if old.system and (old.settings.protect or new.settings.protect) and (needs or shrinks):
         cause = f"a new cluster, for {'; '.join(needs)}" if needs else "fewer control-plane VMs"
-        yield error("cluster.protect", f"refuses this edit, which needs {cause}. Undo it, or lift protect first.")
-    if not (new.is_aks or needs) and old.settings.kubernetes_version != new.settings.kubernetes_version:
+        yield error("cluster.protect", f"forbids this edit, which needs {cause}. {remedy}")
+    for change in changes:
+        pools = [plan.pools[change.pool] for plan in (old, new) if change.pool in plan.pools]
+        if change.action in ("replace", "delete") and any(pool.settings.protect for pool in pools):
+            yield error(
+                f"{pools[0].path}.protect", f"forbids this edit, which would {change.action} the pool. {remedy}"
+            )
+    if needs:
+        return
+    version = old.settings.kubernetes_version
+    if new.is_aks:
+        yield from upgrade_refusals(new, version, {p.azure_name: p.kubernetes_version for p in old.pools.values()})
+    elif version != new.settings.kubernetes_version:
         problem = "stops `pulumi up` until the control plane runs it. Follow the runbook in docs/self-managed.md first."
         yield warning("cluster.kubernetesVersion", problem)
-    for change in changes:
-        was, now = old.pools.get(change.pool), new.pools.get(change.pool)
-        if was and was.settings.protect and (now is None or (now.settings.protect and change.action == "replace")):
-            yield error(f"{was.path}.protect", f"refuses to {change.action} the pool. Undo it, or lift protect first.")
+
+
+def upgrade_refusals(plan: ClusterPlan, running: str, pools: Mapping[str, str]) -> Iterator[Finding]:
+    """AKS neither downgrades nor skips a minor. `pools` has the running versions, by Azure name."""
+    asked, path = plan.settings.kubernetes_version, "cluster.kubernetesVersion"
+    step = versions.minor(asked)[1] - versions.minor(running)[1]
+    may_skip = plan.settings.tier == "Premium" or versions.minor(running) < versions.AKS_OLDEST_STANDARD
+    if plan.system and versions.is_newer(running, asked):
+        yield error(path, f'{show(asked)} is older than the cluster, and AKS cannot downgrade. Write "{running}".')
+    elif plan.system and step > 1 and not may_skip:
+        yield error(path, f'{show(asked)} skips a minor. Go to "1.{versions.minor(running)[1] + 1}" first.')
+    else:
+        for pool in plan.pools.values():
+            if versions.is_newer(has := pools.get(pool.azure_name, pool.kubernetes_version), pool.kubernetes_version):
+                problem = f"is older than the pool's {has}, and AKS cannot downgrade. Rename the pool to replace it."
+                yield error(f"{pool.path}.kubernetesVersion", f"{show(pool.kubernetes_version)} {problem}")
 
 
 def _identity(plan: ClusterPlan) -> dict[str, Any]:

@@ -95,7 +95,9 @@ def _quota(name: str, pools: list[PoolPlan], plan: ClusterPlan, subscription: Su
     current = {pool.azure_name for pool in plan.all_pools}
     freed = {pool.name for pool in plan.all_pools if pool.settings.replace == "delete-first"}
     leaving = sum(used for each, used in ours if each.azure_name not in current and each.pool not in freed)
-    least = others + leaving + sum(vcpus(pool, pool.min_count) for pool in pools)
+    grown = {each.azure_name: each.count for each in subscription.running}  # `up` leaves the autoscaler's nodes alone
+    nodes = (max(pool.min_count, grown.get(pool.azure_name, 0) * pool.autoscaled) for pool in pools)
+    least = others + leaving + sum(map(vcpus, pools, nodes))
     # A replacement starts at its pool's minimum, and one pool is assumed to be replaced at a time.
     replaceable = (pool for pool in pools if pool.settings.replace == "create-first" and not pool.is_system)
     headroom = max((vcpus(pool, pool.min_count) for pool in replaceable), default=0)
@@ -104,8 +106,9 @@ def _quota(name: str, pools: list[PoolPlan], plan: ClusterPlan, subscription: Su
     has = f"{show(quota.title)} in {subscription.location} is {quota.limit}, of which others use {others}."
     names = ", ".join(pool.name for pool in pools)
     if least > quota.limit and least > quota.used:
-        overlap = " while the old pool still runs; replace: delete-first avoids that" if leaving else ""
-        needs = f"The minimum of {names} needs {least - others}{overlap}."
+        needs = f"This update needs {least - others} for {names}."
+        if leaving:
+            needs += " Old pools go last: remove them in an earlier `up`, or replace one with delete-first."
         yield error(path, f"{has} {needs} Request {least - quota.limit} more (a limit of {least}), or {most} to grow.")
     elif most > quota.limit:
         needs = f"The maximum of {names}, with upgrade surge and one replacement, needs {most - others}."

@@ -8,6 +8,7 @@ from gpupools.findings import Finding, error, show, warning
 from gpupools.plan.doctor.snapshot import Snapshot, condition, full_name
 from gpupools.plan.fit.demand import demand_of, is_gpu
 from gpupools.plan.fit.nodes import NodeGroup, node_groups
+from gpupools.plan.fit.obstacles import Matcher
 from gpupools.plan.fit.verdicts import judge
 from gpupools.plan.model import ClusterPlan
 from gpupools.plan.operator import value_at
@@ -20,6 +21,7 @@ def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:
     live = [node for node in snapshot.nodes if plan is None or (plan.system is None and not node.pool_in(plan))]
     groups = node_groups(plan) if plan else []
     groups += (NodeGroup(node.name, 1, node.labels, node.taints, dict(node.allocatable)) for node in live)
+    matcher = Matcher(groups)
     for pod in snapshot.pods:
         if value_at(pod, "status.phase") != "Pending" or pod["spec"].get("nodeName"):
             continue
@@ -27,7 +29,7 @@ def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:
         demand = demand_of(role)
         if not any(map(is_gpu, demand.requests)):
             continue
-        verdict = judge(Workload("Pod", full_name(pod), "", (role,)), [demand], groups, plan is None or plan.is_aks)
+        verdict = judge(Workload("Pod", full_name(pod), "", (role,)), [demand], matcher, plan is None or plan.is_aks)
         path = f"pods.{full_name(pod)}"
         if verdict.fits is False:
             *reasons, fix = verdict.reasons

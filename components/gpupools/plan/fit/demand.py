@@ -1,7 +1,9 @@
 """What one pod asks of a node."""
 
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 from gpupools.config.manifests import Role
 from gpupools.config.pod_spec import Container, PodSpec, PodTerm, Requirement, Resources
@@ -30,15 +32,20 @@ class Demand:
         spec = self.role.spec
         return any(map(is_gpu, self.requests)) or "gpupools/" in repr((spec.node_selector, spec.affinity))
 
-    @property
-    def shape(self) -> object:
-        """Everything that a verdict depends on."""
-        role, spec = self.role, self.role.spec
-        placement = (spec.node_selector, spec.affinity, spec.tolerations, spec.runtime_class_name)
-        own = (self.claims, self.one_per_node, self.invalid, self.unmodelled, self.mentioned, self.has_volumes)
-        return role.name, role.replicas, placement, own
+    @cached_property
+    def placement(self) -> Hashable:
+        """Everything but resources that decides where it may run."""
+        spec = self.role.spec
+        selection = tuple(spec.node_selector.items()), spec.affinity and repr(spec.affinity)
+        return *selection, spec.tolerations, spec.runtime_class_name, frozenset(self.mentioned)
 
     @property
+    def shape(self) -> Hashable:
+        """Everything that a verdict depends on."""
+        notes = (*self.invalid, *self.unmodelled), self.one_per_node, self.has_volumes
+        return self.role.name, self.role.replicas, self.placement, tuple(self.claims.items()), notes
+
+    @cached_property
     def claims(self) -> dict[str, int]:
         """Its requests, and its host ports as resources of which a node has one."""
         return self.requests | {f"port {port}": ONE for port in self.host_ports}
@@ -89,6 +96,8 @@ def _asked(resources: Resources | None) -> dict[str, int]:
 
 def _requests(spec: PodSpec) -> dict[str, int]:
     """Sidecars run beside everything that starts after them; other init containers run alone."""
+    if len(spec.containers) == 1 and not (spec.init_containers or spec.resources or spec.overhead):
+        return {name: amount for name, amount in _asked(spec.containers[0].resources).items() if amount}
     running: Counter[str] = Counter()
     peak: Counter[str] = Counter()
     for container in spec.init_containers:

@@ -1,7 +1,9 @@
 """What keeps one pod off one kind of node."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gpupools.config.marks import Taint
 from gpupools.config.pod_spec import NodeTerm, PodSpec, Requirement, Toleration
@@ -34,9 +36,42 @@ class Match:
     def is_certain(self) -> bool:
         return not (self.obstacles or self.doubts)
 
+    @cached_property
+    def reason(self) -> str:
+        """Why not here; empty if nothing stands in the way."""
+        # Where the GPU is missing, the rest is beside the point.
+        obstacles = [obstacle for obstacle in self.obstacles if not obstacle.fix] or self.obstacles
+        if obstacles:
+            return f"{self.group.name}: {'; '.join(obstacle.cause for obstacle in obstacles)}."
+        return f"{self.group.name}: it depends on {'; '.join(self.doubts)}." if self.doubts else ""
 
-def match(demand: Demand, group: NodeGroup, *, admitted: bool = True) -> Match:
-    """`admitted` is false for a DaemonSet, whose nodes are chosen before ExtendedResourceToleration sees a pod."""
+
+class Matcher:
+    """Matches pods against a fixed set of groups. Pods differ in their requests far more than in their placement."""
+
+    def __init__(self, groups: Sequence[NodeGroup], *, admitted: bool = True) -> None:
+        # A DaemonSet's nodes are chosen before admission, and so before ExtendedResourceToleration sees a pod.
+        self.groups, self._admitted = groups, admitted
+        self._placements: dict[object, list[Match]] = {}
+        self._short: dict[tuple[str, int], set[int]] = {}
+
+    def matches(self, demand: Demand) -> list[Match]:
+        if demand.invalid:
+            return []
+        if (placed := self._placements.get(demand.placement)) is None:
+            placed = self._placements[demand.placement] = [_place(demand, each, self._admitted) for each in self.groups]
+        # Most groups have room, and most pods ask for an amount that another has asked for already.
+        short = set().union(*(self._short_of(*request) for request in demand.requests.items()))
+        return [_with_resources(demand, each) if index in short else each for index, each in enumerate(placed)]
+
+    def _short_of(self, resource: str, asked: int) -> set[int]:
+        if (resource, asked) not in self._short:
+            rooms = enumerate(group.room.get(resource) or 0 for group in self.groups)
+            self._short[resource, asked] = {index for index, has in rooms if has < asked}
+        return self._short[resource, asked]
+
+
+def _place(demand: Demand, group: NodeGroup, admitted: bool) -> Match:
     result, spec = Match(group, nodes=group.count), demand.role.spec
     if spec.node_selector or spec.affinity:
         _match_labels(spec, result)
@@ -50,7 +85,6 @@ def match(demand: Demand, group: NodeGroup, *, admitted: bool = True) -> Match:
                 else f"add the toleration {json.dumps(taint.toleration())}"
             )
             result.obstacles.append(Obstacle(f"its taint {taint} is not tolerated", fix, 3 if is_gpu(taint.key) else 1))
-    _match_resources(demand, result)
     if spec.runtime_class_name == "nvidia" and group.pool and group.pool.gpu_software != "operator":
         result.doubts.append("runtimeClassName: nvidia, which only the operator's pools are sure to have")
     return result
@@ -126,20 +160,23 @@ def _label_obstacle(spec: PodSpec, group: NodeGroup, variants: list[dict[str, st
     return Obstacle(f"it does not meet the node affinity on {show(keys)}", "widen the node affinity", 2)
 
 
-def _match_resources(demand: Demand, result: Match) -> None:
-    group = result.group
+def _with_resources(demand: Demand, placed: Match) -> Match:
+    group, result = placed.group, Match(placed.group, [*placed.obstacles], [*placed.doubts], placed.nodes)
     for resource, asked in demand.requests.items():
         has = group.room.get(resource, 0)
+        if has is not None and asked <= has:
+            continue
         if has is None:
             result.doubts.append(f"the {resource} of a size that the catalog lacks; add it under hardware")
         elif resource not in group.room and _may_be_added(resource, group):
             result.doubts.append(f"{show(resource)}, which only software of your own can offer")
         elif not has and is_gpu(resource):
             result.obstacles.append(Obstacle(f"it has no {show(resource)[1:-1]}", "", 9, resource))
-        elif asked > has:
+        else:
             name, left = show(resource)[1:-1], amount(resource, has)
             cause = f"a node has {left} {name} for workloads, and the pod asks for {amount(resource, asked)}"
             result.obstacles.append(Obstacle(cause, f"ask for at most {left} {name}", 3, resource))
+    return result
 
 
 def _may_be_added(resource: str, group: NodeGroup) -> bool:

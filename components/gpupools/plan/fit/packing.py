@@ -20,6 +20,9 @@ def minus(room: Room, demand: Demand, pods: int) -> dict[str, int | None]:
 
 def pack(roles: Sequence[tuple[Demand, Sequence[Match]]]) -> list[int]:
     """The pods placed for each role. The pickiest and largest go first, and GPU nodes are kept for last."""
+    if len(roles) == 1:  # identical pods need no search
+        demand, matches = roles[0]
+        return [min(demand.role.replicas, sum(match.nodes * per_node(demand, match.group.room) for match in matches))]
     ports = {name: ONE for demand, _ in roles for name in demand.claims.keys() - demand.requests.keys()}
     free = {
         match.group.name: [(match.group.count, match.group.room | ports)] for _, matches in roles for match in matches

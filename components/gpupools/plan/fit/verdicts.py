@@ -1,6 +1,6 @@
 """A verdict for each workload. Each is judged alone, beside the DaemonSets among the manifests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from gpupools.findings import Finding, error, show
 from gpupools.plan.fit import advice
 from gpupools.plan.fit.demand import Demand, demand_of
 from gpupools.plan.fit.nodes import NodeGroup, node_groups
-from gpupools.plan.fit.obstacles import Match, match
+from gpupools.plan.fit.obstacles import Match, Matcher
 from gpupools.plan.fit.packing import minus, pack
 from gpupools.plan.model import ClusterPlan
 
@@ -56,26 +56,30 @@ def judge_all(workloads: Sequence[Workload], plan: ClusterPlan) -> list[Verdict]
     for index, workload in enumerate(workloads):
         if workload.kind == "DaemonSet":
             verdicts[index], groups = _judge_daemon_set(workload, groups, plan.is_aks)
-    alike: dict[str, Verdict] = {}
+    alike: dict[Hashable, Verdict] = {}
+    matcher = Matcher(groups)
     for index, workload in enumerate(workloads):
         if index not in verdicts:
             demands = [demand_of(role) for role in workload.roles]
             if workload.is_partial:
                 demands[0].unmodelled.append("GPU requests outside its pod templates")
-            shape = repr([demand.shape for demand in demands])
+            shape = tuple(demand.shape for demand in demands)
             if shape not in alike:
-                alike[shape] = _allow_for_other_pools(judge(workload, demands, groups, plan.is_aks), demands, plan)
-            verdicts[index] = replace(alike[shape], workload=workload)
+                alike[shape] = _allow_for_other_pools(judge(workload, demands, matcher, plan.is_aks), demands, plan)
+            same = alike[shape]
+            verdicts[index] = Verdict(workload, same.fits, same.pools, same.reasons, same.warnings)
     return [verdicts[index] for index in range(len(workloads))]
 
 
-def judge(workload: Workload, demands: Sequence[Demand], groups: Sequence[NodeGroup], is_aks: bool) -> Verdict:
+def judge(workload: Workload, demands: Sequence[Demand], matcher: Matcher, is_aks: bool) -> Verdict:
     verdict = Verdict(workload)
-    matches = [[] if demand.invalid else [match(demand, group) for group in groups] for demand in demands]
-    certain = [[each for each in found if each.is_certain] for found in matches]
+    matches = [matcher.matches(demand) for demand in demands]
     possible = [[each for each in found if not each.obstacles] for found in matches]
-    surely, at_best = (pack(list(zip(demands, chosen, strict=True))) for chosen in (certain, possible))
-    verdict.pools = [group.name for group in groups if any(m.group is group for found in certain for m in found)]
+    certain = [[each for each in found if not each.doubts] for found in possible]
+    at_best = pack(list(zip(demands, possible, strict=True)))
+    surely = at_best if certain == possible else pack(list(zip(demands, certain, strict=True)))
+    names = {each.group.name for found in certain for each in found}
+    verdict.pools = [group.name for group in matcher.groups if group.name in names]
     answers = []
     for index, demand in enumerate(demands):
         role = f"{demand.role.name}: " if len(demands) > 1 else ""
@@ -89,7 +93,7 @@ def judge(workload: Workload, demands: Sequence[Demand], groups: Sequence[NodeGr
             doubts = [*demand.unmodelled, *([] if is_sure else (d for each in possible[index] for d in each.doubts))]
             answers.append(None if doubts else True)
         notes = [_not_modelled(doubts)] if doubts else []
-        verdict.reasons += [role + text for text in (*reasons, *notes)]
+        verdict.reasons += [role + text for text in (*reasons, *notes)] if role else reasons + notes
         verdict.warnings += [role + text for text in (*notes, *advice.warnings(demand, possible[index], is_aks, True))]
     verdict.fits = False if len(answers) < len(demands) else None if None in answers else True
     return verdict
@@ -98,7 +102,7 @@ def judge(workload: Workload, demands: Sequence[Demand], groups: Sequence[NodeGr
 def _judge_daemon_set(workload: Workload, groups: list[NodeGroup], is_aks: bool) -> tuple[Verdict, list[NodeGroup]]:
     """It fits if it has room on every node that it selects. It returns the room that it leaves."""
     demand = demand_of(workload.roles[0])
-    matches = [] if demand.invalid else [match(demand, group, admitted=False) for group in groups]
+    matches = Matcher(groups, admitted=False).matches(demand)
     selected = [each for each in matches if all(obstacle.resource for obstacle in each.obstacles)]
     stuck = [each for each in selected if each.obstacles]
     landed = [each for each in selected if each.is_certain]
@@ -133,14 +137,8 @@ def _allow_for_other_pools(verdict: Verdict, demands: Sequence[Demand], plan: Cl
     return verdict
 
 
-def _reasons(matches: Sequence[Match]) -> Iterator[str]:
-    for each in matches:
-        if each.obstacles:
-            # Where the GPU is missing, the rest is beside the point.
-            obstacles = [obstacle for obstacle in each.obstacles if not obstacle.fix] or each.obstacles
-            yield f"{each.group.name}: {'; '.join(obstacle.cause for obstacle in obstacles)}."
-        elif each.doubts:
-            yield f"{each.group.name}: it depends on {'; '.join(each.doubts)}."
+def _reasons(matches: Sequence[Match]) -> list[str]:
+    return [reason for each in matches if (reason := each.reason)]
 
 
 def _not_modelled(constraints: Sequence[str]) -> str:
