@@ -43,9 +43,11 @@ CASES = [
 def helm(*arguments, values=None):
     home = {f"HELM_{part}_HOME": str(CACHE / "helm" / part.lower()) for part in ("CACHE", "CONFIG", "DATA")}
     command = [conda_tool("helm"), *map(str, arguments), *(["--values", "-"] if values else [])]
-    return subprocess.run(
-        command, input=json.dumps(values), env=os.environ | home, capture_output=True, text=True, timeout=120
-    )
+    options = {"input": json.dumps(values), "env": os.environ | home, "capture_output": True, "text": True}
+    try:
+        return subprocess.run(command, timeout=60, **options)
+    except subprocess.TimeoutExpired:
+        return subprocess.CompletedProcess(command, 1, "", "helm timed out")
 
 
 def chart_of(release):

@@ -16,8 +16,9 @@ def retry_conflicts(name: str) -> pulumi.ResourceHookBinding | None:
 
 
 async def _should_retry(failure: pulumi.ErrorHookArgs) -> bool:
-    # By its wording, since Azure also answers 409 OperationNotAllowed to a lack of quota.
-    if not _CONFLICT.search(failure.errors[0]) or len(failure.errors) >= _TRIES:
+    # Also by its wording, since Azure also answers 409 OperationNotAllowed to a lack of quota.
+    is_conflict = "409" in failure.errors[0] and _CONFLICT.search(failure.errors[0])
+    if not is_conflict or len(failure.errors) >= _TRIES:
         return False
     await asyncio.sleep(min(2 ** len(failure.errors), 120))
     return True
