@@ -9,7 +9,8 @@ from typing import Any
 import pulumi
 import pulumi_kubernetes as k8s
 
-from gpupools.azure.aks_cluster import AksCluster, ExistingAksCluster
+from gpupools.azure.aks_cluster import AksCluster
+from gpupools.azure.aks_existing import ExistingAksCluster
 from gpupools.azure.host import Host
 from gpupools.azure.kubeadm_cluster import KubeadmCluster
 from gpupools.config.cluster import ClusterSettings

@@ -1,22 +1,19 @@
-"""A new AKS cluster, or a handle on one made elsewhere."""
+"""A new AKS cluster."""
 
 from __future__ import annotations
 
 import pulumi
 from pulumi_azure_native import authorization, containerservice
-from pydantic import TypeAdapter, ValidationError
 
-from gpupools import versions
 from gpupools.azure import aks_drift, aks_profiles
 from gpupools.azure.aks_access import user_kubeconfig
+from gpupools.azure.aks_live import live_cluster, refuse_impossible_upgrades
 from gpupools.azure.aks_pool import AksPool
 from gpupools.azure.group import Group, Identity
 from gpupools.azure.host import Host
 from gpupools.azure.mock_safe import with_untyped_identity
 from gpupools.azure.network import Network
 from gpupools.azure.roles import Role, grant, scope_name
-from gpupools.config.cluster import ClusterId
-from gpupools.plan.changes import upgrade_refusals
 from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.naming import dns_label
 from gpupools.plan.network import vnet_of
@@ -26,8 +23,8 @@ class AksCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpupools:index:AksCluster", name, opts)
         self._prefix, self._plan = name, plan
-        self._live = aks_drift.live_cluster(plan, self)
-        _refuse_impossible_upgrades(plan, self._live)
+        self._live = live_cluster(plan, self)
+        refuse_impossible_upgrades(plan, self._live)
         # Azure refuses to change a range that is in use, so that takes a new group, with everything in it.
         ranges = [plan.network.vnet_cidr, plan.network.subnet_cidr]
         rebuild = pulumi.ResourceOptions(parent=self, replacement_trigger=ranges, delete_before_replace=True)
@@ -133,64 +130,3 @@ class AksCluster(Host):
         )
         for name, registry in {scope_name(self._prefix, id_): id_ for id_ in self._plan.settings.registries}.items():
             grant(name, Role.ACR_PULL, registry, kubelet, principal=cluster, parent=self)
-
-
-class ExistingAksCluster(Host):
-    def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
-        super().__init__("gpupools:index:ExistingAksCluster", name, opts)
-        given = pulumi.Output.from_input(plan.settings.existing or "").apply(_cluster_id)
-        live = containerservice.get_managed_cluster_output(
-            resource_group_name=given.apply(lambda id_: id_.split("/")[4]),
-            resource_name=given.apply(lambda id_: id_.split("/")[8]),
-            opts=pulumi.InvokeOutputOptions(parent=self),
-        )
-        # Everything else derives from the checked ID, so nothing is created if the check fails.
-        checked = pulumi.Output.all(given, live).apply(lambda found: _checked(found[0], found[1], plan))
-        self.identifier = checked.apply(str.lower)
-        self.resource_group = checked.apply(lambda id_: id_.split("/")[4])
-        self.cluster_name = checked.apply(lambda id_: id_.split("/")[8])
-        self.kubeconfig = user_kubeconfig(self.resource_group, self.cluster_name, self)
-        self.ready = []
-        self.register_outputs({"clusterName": self.cluster_name})
-
-    def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource:
-        return AksPool(name, pool, self, pool.settings.subnet_id, opts).resource
-
-
-def _refuse_impossible_upgrades(plan: ClusterPlan, live: containerservice.GetManagedClusterResult | None) -> None:
-    if live and live.current_kubernetes_version:
-        pools = {
-            pool.name: pool.orchestrator_version for pool in live.agent_pool_profiles or [] if pool.orchestrator_version
-        }
-        if problems := list(upgrade_refusals(plan, live.current_kubernetes_version, pools)):
-            raise pulumi.RunError("\n".join(map(str, problems)))
-
-
-def _cluster_id(given: str) -> str:
-    """An Output's value escaped the settings' own check."""
-    try:
-        return TypeAdapter(ClusterId).validate_python(given)
-    except ValidationError as failure:
-        raise pulumi.RunError(f"cluster.existing: {failure.errors()[0]['msg'].removeprefix('Value error, ')}") from None
-
-
-def _checked(given: str, live: containerservice.GetManagedClusterResult, plan: ClusterPlan) -> str:
-    if live.id and live.id.lower() != given.lower():
-        raise pulumi.RunError(
-            f"cluster.existing: names {given}, but the Azure provider found {live.id}. "
-            "Set azure-native:subscriptionId to the cluster's subscription."
-        )
-    _refuse_impossible_upgrades(plan, live)
-    running = live.current_kubernetes_version
-    for pool in plan.pools.values():
-        if running and versions.is_newer(pool.kubernetes_version, running):
-            raise pulumi.RunError(
-                f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is newer '
-                f"than the control plane's {running}. Upgrade the cluster first, or write its version."
-            )
-        if running and versions.minor(pool.kubernetes_version)[1] < versions.minor(running)[1] - 3:
-            raise pulumi.RunError(
-                f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is over 3 '
-                f"minors behind the control plane's {running}. Write its version."
-            )
-    return given

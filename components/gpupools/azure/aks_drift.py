@@ -7,7 +7,6 @@ carries a digest of its own settings, and the list is ignored only while the liv
 
 from __future__ import annotations
 
-import pulumi
 from pulumi_azure_native import containerservice
 
 from gpupools.plan.model import ClusterPlan
@@ -18,14 +17,6 @@ _TAG = "gpupools-settings"
 
 def tags(plan: ClusterPlan) -> dict[str, str]:
     return {**plan.settings.tags, _TAG: _digest(plan)}
-
-
-def live_cluster(plan: ClusterPlan, parent: pulumi.Resource) -> containerservice.GetManagedClusterResult | None:
-    try:
-        # Blocking, because a resource's options cannot be Outputs.
-        return containerservice.get_managed_cluster(plan.resource_group, plan.name, pulumi.InvokeOptions(parent=parent))
-    except Exception:  # the SDK has no narrower type for "not found", and knowing nothing is safe
-        return None
 
 
 def ignored_changes(plan: ClusterPlan, live: containerservice.GetManagedClusterResult | None) -> list[str]:
