@@ -55,12 +55,17 @@ def show(value: object) -> str:
     return text if len(text) <= 120 else f"{text[:117]}..."
 
 
+def escaped(text: str) -> str:
+    """As `show`, without the quotes."""
+    return show(text)[1:-1]
+
+
 def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence that names the nearest valid spelling, or nothing."""
-    by_letters = {_letters(choice): choice for choice in choices}
-    nearest = difflib.get_close_matches(_letters(word)[:100], by_letters, n=1, cutoff=cutoff)
+    by_letters = {letters_of(choice): choice for choice in choices}
+    nearest = difflib.get_close_matches(letters_of(word)[:100], by_letters, n=1, cutoff=cutoff)
     return f' Did you mean "{by_letters[nearest[0]]}"?' if nearest else ""
 
 
-def _letters(word: str) -> str:
+def letters_of(word: str) -> str:
     return re.sub(r"[\W_]", "", word).lower()

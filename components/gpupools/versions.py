@@ -11,6 +11,9 @@ AKS_OLDEST_LONG_TERM = (1, 32)
 AKS_OLDEST_STANDARD = (1, 35)
 AKS_NEWEST = (1, 37)
 
+# How many minors a pool may lag. An older kubeadm may not understand the cluster that it joins.
+POOL_SKEW = {"aks": 3, "vmss": 1}
+
 DEVICE_PLUGIN_IMAGE = "nvcr.io/nvidia/k8s-device-plugin:v0.20.0"
 SMOKE_TEST_IMAGE = "nvcr.io/nvidia/k8s/cuda-sample:vectoradd-cuda12.5.0-ubuntu22.04"
 

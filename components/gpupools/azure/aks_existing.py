@@ -52,16 +52,16 @@ def _checked(given: str, live: containerservice.GetManagedClusterResult, plan: C
             "Set azure-native:subscriptionId to the cluster's subscription."
         )
     refuse_impossible_upgrades(plan, live)
-    running = live.current_kubernetes_version
+    running, skew = live.current_kubernetes_version, versions.POOL_SKEW["aks"]
     for pool in plan.pools.values():
         if running and versions.is_newer(pool.kubernetes_version, running):
             raise pulumi.RunError(
                 f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is newer '
                 f"than the control plane's {running}. Upgrade the cluster first, or write its version."
             )
-        if running and versions.minor(pool.kubernetes_version)[1] < versions.minor(running)[1] - 3:
+        if running and versions.minor(pool.kubernetes_version)[1] < versions.minor(running)[1] - skew:
             raise pulumi.RunError(
-                f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is over 3 '
-                f"minors behind the control plane's {running}. Write its version."
+                f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is over '
+                f"{skew} minors behind the control plane's {running}. Write its version."
             )
     return given

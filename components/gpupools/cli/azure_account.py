@@ -15,9 +15,9 @@ from azure.mgmt.compute import ComputeManagementClient
 
 from gpupools import catalog
 from gpupools.findings import Finding, InputError, error
+from gpupools.nested import value_at
 from gpupools.plan import marks
 from gpupools.plan.model import ClusterPlan, Manifest
-from gpupools.plan.operator import value_at
 from gpupools.plan.quota import Offer, Quota, Running, Subscription, check_subscription
 from gpupools.plan.vmss.machines import CONTROL_PLANE
 

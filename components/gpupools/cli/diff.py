@@ -10,7 +10,7 @@ import typer
 
 from gpupools.cli import markdown
 from gpupools.cli.common import CheckedStack, JsonOption, check_file, finish, wrong_usage
-from gpupools.config.stackfile import StackFile, parse_stack_file, read_stack_file, stack_name, stack_path
+from gpupools.config.stackfile import parse_stack_file, read_stack_file, stack_name, stack_path
 from gpupools.findings import InputError, errors_in, show, warning
 from gpupools.plan import changes, cost
 from gpupools.plan.model import ClusterPlan
@@ -44,10 +44,7 @@ def diff(
 
 
 def compare_with_base(stack: str, base: str) -> markdown.Comparison:
-    try:
-        path = stack_path(stack)
-    except InputError:  # perhaps this change removes it
-        path = stack_path(stack, missing_ok=True)
+    path = stack_path(stack, missing_ok=True)  # perhaps this change removes it
     data = _at_commit(path, base)
     if data is None and not path.exists():
         raise InputError(f"there is no stack {show(stack)}, here or at {show(base)}. Check its name.")
@@ -61,14 +58,12 @@ def _compare_files(first: str, second: str) -> markdown.Comparison:
         raise InputError(f"there is no file {show(str(missing[0]))}. For a new or removed stack, pass {os.devnull}.")
     name = stack_name(paths[1] or paths[0] or Path())
 
-    def checked(path: Path | None) -> CheckedStack | None:
-        def read() -> StackFile:
-            # Two versions of one stack: the files' names must not rename the cluster.
-            return replace(read_stack_file(path or Path()), name=name)
+    def checked(path: Path) -> CheckedStack:
+        # Two versions of one stack: the files' names must not rename the cluster.
+        return check_file(lambda: replace(read_stack_file(path), name=name))
 
-        return check_file(read) if path else None
-
-    return _compare(name, *map(checked, paths))
+    old, new = (checked(path) if path else None for path in paths)
+    return _compare(name, old, new)
 
 
 def _at_commit(path: Path, commit: str) -> bytes | None:

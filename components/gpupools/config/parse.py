@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from gpupools.config.cluster import ClusterSettings
 from gpupools.config.pool import PoolSettings
 from gpupools.config.values import Settings, Several, is_deferred
-from gpupools.findings import Finding, did_you_mean, error, show
+from gpupools.findings import Finding, did_you_mean, error, escaped, show
 from gpupools.versions import RECOMMENDED_KUBERNETES
 
 PROJECT = "gpupools"
@@ -68,7 +68,7 @@ def parse_settings(location: object, sections: Mapping[str, object]) -> StackSet
 
 
 def path_text(path: Sequence[str | int]) -> str:
-    steps = (f"[{step}]" if isinstance(step, int) else f".{show(step)[1:-1]}" for step in path)
+    steps = (f"[{step}]" if isinstance(step, int) else f".{escaped(step)}" for step in path)
     return "".join(steps).removeprefix(".")
 
 

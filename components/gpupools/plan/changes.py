@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from gpupools import versions
-from gpupools.findings import Finding, error, show, warning
+from gpupools.findings import Finding, error, escaped, show, warning
 from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.naming import stated_values
 
@@ -164,7 +164,7 @@ def _differences(before: Mapping[str, Any], after: Mapping[str, Any], prefix: st
         elif isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
             yield from _differences(old or {}, new or {}, f"{prefix}{key}.")
         else:
-            yield f"{show(prefix + key)[1:-1]}: {_shown(old)} to {_shown(new)}"
+            yield f"{escaped(prefix + key)}: {_shown(old)} to {_shown(new)}"
 
 
 def _shown(value: object) -> str:

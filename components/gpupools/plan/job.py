@@ -33,8 +33,8 @@ def choose_layout(plan: ClusterPlan, gpus: int, pool: PoolPlan | None) -> Layout
             f"{pool.name} has no GPUs." if pool else "the stack has no NVIDIA pool. Add one.", path="--gpus"
         )
     largest = max(with_gpus, key=lambda each: _usable(each) * each.max_count)
-    needed, key = -(-gpus // _usable(largest)), "maxCount" if largest.autoscaled else "count"
-    remedy = f"raise {largest.path}.{key} to {needed}" if needed <= MAX_NODES else "use a size with more GPUs"
+    needed = -(-gpus // _usable(largest))
+    remedy = f"raise {largest.max_count_path} to {needed}" if needed <= MAX_NODES else "use a size with more GPUs"
     holds = f"{largest.name} holds {_usable(largest) * largest.max_count} for one job"
     raise InputError(f"{gpus} GPUs do not fit in one pool. {holds}: {remedy}.", path="--gpus")
 

@@ -57,6 +57,11 @@ class PoolPlan:
         return "cluster.system" if self.is_system else f"pools.{self.name}"
 
     @property
+    def max_count_path(self) -> str:
+        """The setting that caps its size."""
+        return f"{self.path}.{'maxCount' if self.autoscaled else 'count'}"
+
+    @property
     def gpu_resource(self) -> str | None:
         return f"{self.size.vendor}.com/gpu" if self.size.has_gpu else None
 

@@ -9,6 +9,7 @@ from typing import Any
 from gpupools import versions
 from gpupools.config.cluster import ClusterSettings
 from gpupools.config.values import as_text
+from gpupools.nested import value_at
 from gpupools.plan import marks
 from gpupools.plan.gpu_software import plugin_config
 from gpupools.plan.model import Manifest, PoolPlan
@@ -106,12 +107,6 @@ def _inherited(chart: Manifest, cluster: ClusterSettings) -> Manifest:
         renamed = {"podDeletion" if key == "gpuPodDeletion" else key: value for key, value in policy.items()}
         spec["upgradePolicy"] = {"autoUpgrade": True} | renamed
     return spec
-
-
-def value_at(values: object, dotted: str) -> Any:
-    for key in dotted.split("."):
-        values = values.get(key) if isinstance(values, Mapping) else None
-    return values
 
 
 def _merged(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Manifest:

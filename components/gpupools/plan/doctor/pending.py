@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from gpupools.config.manifests import Role, Workload
 from gpupools.config.pod_spec import PodSpec
 from gpupools.findings import Finding, error, show, warning
+from gpupools.nested import value_at
 from gpupools.plan.doctor.snapshot import Snapshot, condition, full_name
 from gpupools.plan.fit.demand import demand_of, is_gpu
 from gpupools.plan.fit.nodes import NodeGroup, node_groups
 from gpupools.plan.fit.obstacles import Matcher
 from gpupools.plan.fit.verdicts import judge
 from gpupools.plan.model import ClusterPlan
-from gpupools.plan.operator import value_at
 
 _LISTED = 8  # reasons; a large cluster has one for every node
 

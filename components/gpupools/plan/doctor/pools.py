@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from gpupools.findings import Finding, error, show, warning
+from gpupools.nested import value_at
 from gpupools.plan import marks
 from gpupools.plan.doctor.snapshot import Node, Snapshot
 from gpupools.plan.model import ClusterPlan, PoolPlan
-from gpupools.plan.operator import value_at
 
 _WHY_SHORT = "Look for a quota or allocation failure in its scale set's activity log, and run `gpupools check --azure`."
 

@@ -9,10 +9,10 @@ from gpupools import catalog
 from gpupools.catalog import VmSize
 from gpupools.config.marks import Taint
 from gpupools.config.pod_spec import thousandths
+from gpupools.nested import value_at
 from gpupools.plan import marks
 from gpupools.plan.fit.demand import ONE
 from gpupools.plan.model import ClusterPlan, Manifest, PoolPlan
-from gpupools.plan.operator import value_at
 
 PLUGIN = "device plugin"
 NFD_WORKER = "NFD worker"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from gpupools.findings import Finding, error, show
+from gpupools.nested import value_at
 from gpupools.plan.doctor.snapshot import NEEDS_A_GPU, PLUGIN, Snapshot, condition, full_name, logs_command
 from gpupools.plan.model import ClusterPlan, Manifest
-from gpupools.plan.operator import value_at
 
 
 def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:

@@ -45,8 +45,7 @@ def more_nodes(demand: Demand, matches: Sequence[Match], placed: int) -> str:
     group, each = best.group, per_node(demand, best.group.room)
     # Zones that the pod does not accept take their share of new nodes too.
     extra = -(-(demand.role.replicas - placed) // each) * -(-max(group.count, 1) // max(best.nodes, 1))
-    key = "maxCount" if group.pool and group.pool.autoscaled else "count"
-    setting = f"{group.pool.path}.{key}" if group.pool else f"the size of {group.name}"
+    setting = group.pool.max_count_path if group.pool else f"the size of {group.name}"
     fewer = f", or run {placed}" if placed else ""
     total = group.count + extra
     more = f"raise {setting} from {group.count} to {total}" if total <= MAX_NODES else "add pools, or use a larger size"

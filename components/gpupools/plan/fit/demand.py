@@ -29,8 +29,10 @@ class Demand:
 
     @property
     def wants_our_pools(self) -> bool:
-        spec = self.role.spec
-        return any(map(is_gpu, self.requests)) or "gpupools/" in repr((spec.node_selector, spec.affinity))
+        return any(map(is_gpu, self.requests)) or self.selectors_mention("gpupools/")
+
+    def selectors_mention(self, text: str) -> bool:
+        return text in repr((self.role.spec.node_selector, self.role.spec.affinity))
 
     @cached_property
     def placement(self) -> Hashable:

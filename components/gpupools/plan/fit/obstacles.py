@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gpupools.config.marks import Taint
 from gpupools.config.pod_spec import NodeTerm, PodSpec, Requirement, Toleration
-from gpupools.findings import did_you_mean, show
+from gpupools.findings import did_you_mean, escaped, show
 from gpupools.plan import marks
 from gpupools.plan.fit.demand import ONE, Demand, holds, is_extended, is_gpu
 from gpupools.plan.fit.nodes import ZONE_LABELS, NodeGroup
@@ -171,9 +171,9 @@ def _with_resources(demand: Demand, placed: Match) -> Match:
         elif resource not in group.room and _may_be_added(resource, group):
             result.doubts.append(f"{show(resource)}, which only software of your own can offer")
         elif not has and is_gpu(resource):
-            result.obstacles.append(Obstacle(f"it has no {show(resource)[1:-1]}", "", 9, resource))
+            result.obstacles.append(Obstacle(f"it has no {escaped(resource)}", "", 9, resource))
         else:
-            name, left = show(resource)[1:-1], amount(resource, has)
+            name, left = escaped(resource), amount(resource, has)
             cause = f"a node has {left} {name} for workloads, and the pod asks for {amount(resource, asked)}"
             result.obstacles.append(Obstacle(cause, f"ask for at most {left} {name}", 3, resource))
     return result

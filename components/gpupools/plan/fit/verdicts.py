@@ -108,7 +108,7 @@ def _judge_daemon_set(workload: Workload, groups: list[NodeGroup], is_aks: bool)
     landed = [each for each in selected if each.is_certain]
     verdict = Verdict(workload, True, [each.group.name for each in landed], [*demand.invalid, *_reasons(matches)])
     verdict.warnings = list(advice.warnings(demand, landed, is_aks, can_wake=False))
-    if not selected and "windows" in repr((demand.role.spec.node_selector, demand.role.spec.affinity)):
+    if not selected and demand.selectors_mention("windows"):
         return verdict, groups  # charts ship these for clusters that have such nodes
     if stuck:
         names = ", ".join(each.group.name for each in stuck)

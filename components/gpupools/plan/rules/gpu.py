@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from gpupools import catalog, versions
 from gpupools.findings import Finding, error, show, warning
+from gpupools.nested import value_at
 from gpupools.plan import marks
 from gpupools.plan.model import ClusterPlan, PoolPlan
-from gpupools.plan.operator import value_at
 from gpupools.plan.pool import operator_obstacle
 
 

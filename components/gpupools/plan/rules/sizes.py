@@ -1,10 +1,9 @@
 """Is the size known, and still on offer?"""
 
-import re
 from collections.abc import Iterator
 
 from gpupools import catalog
-from gpupools.findings import Finding, did_you_mean, error, show, warning
+from gpupools.findings import Finding, did_you_mean, error, letters_of, show, warning
 from gpupools.plan.model import ClusterPlan, PoolPlan
 
 _DESCRIBE = "describe it under hardware, such as {vendor: nvidia, gpuModel: H100-80GB, gpus: 8}"
@@ -32,11 +31,11 @@ def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
 def _unknown(pool: PoolPlan, path: str) -> Iterator[Finding]:
     name, key = show(pool.size.size), catalog.size_key(pool.size.size)
     hint = did_you_mean(pool.size.size, catalog.names(), cutoff=0.85)
-    letters = re.sub(r"[\W_]", "", key)
+    letters = letters_of(key)
     meant = catalog.cheapest(
         lambda size: (
             letters in (f"{size.gpu_model}".lower().partition("-")[0], f"{size.gpu_model}".lower().replace("-", ""))
-            or letters.endswith(re.sub(r"[\W_]", "", catalog.size_key(size.size)))
+            or letters.endswith(letters_of(catalog.size_key(size.size)))
         )
     )
     if meant:  # a GPU's name, or a GPU size with a mangled prefix

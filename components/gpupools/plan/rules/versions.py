@@ -6,7 +6,6 @@ from gpupools import versions
 from gpupools.findings import Finding, error, show, warning
 from gpupools.plan.model import ClusterPlan, PoolPlan
 
-_SKEW = {"aks": 3, "vmss": 1}  # an older kubeadm may not understand the cluster that it joins
 _OS_RANGES = {"Ubuntu2204": (25, 36), "AzureLinux3": (28, 36), "Ubuntu2404": (32, 38)}
 
 
@@ -32,7 +31,7 @@ def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
     path, minor = f"{pool.path}.kubernetesVersion", versions.minor(version)[1]
     if versions.is_newer(version, control_plane):
         yield error(path, f"{show(version)} is newer than the control plane's {control_plane}. Upgrade that first.")
-    elif minor < (oldest := versions.minor(control_plane)[1] - _SKEW[plan.settings.kind]):
+    elif minor < (oldest := versions.minor(control_plane)[1] - versions.POOL_SKEW[plan.settings.kind]):
         yield error(path, f'{show(version)} is too far behind the control plane. Write "1.{oldest}" or later.')
     elif plan.is_aks and versions.minor(version) != versions.minor(control_plane):
         # Only a warning: a pool that is held back exists already, and AKS keeps it running.

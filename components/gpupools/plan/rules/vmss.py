@@ -97,8 +97,7 @@ def _placement(pool: PoolPlan) -> Iterator[Finding]:
     if len(pool.settings.zones) > 1:
         yield error(f"{pool.path}.zones", f"{why}, which lies in one zone. List one at most.")
     if pool.max_count > 100:
-        key = "maxCount" if pool.autoscaled else "count"
-        yield error(f"{pool.path}.{key}", f"{why}, which holds 100. Lower {pool.max_count}, or split the pool.")
+        yield error(pool.max_count_path, f"{why}, which holds 100. Lower {pool.max_count}, or split the pool.")
 
 
 def _driver(pool: PoolPlan) -> Iterator[Finding]:
