@@ -1,7 +1,6 @@
 """The real Pulumi CLI on a file backend, running the real __main__.py against the stand-in providers.
 
-Pulumi's Python language host is not published as a Go module version, so the program runs inline, as the Automation
-API runs it. The CLI still reads Pulumi.yaml and stacks/ from a copy of the project.
+The program runs inline. The CLI still reads Pulumi.yaml and stacks/ from a copy of the project.
 """
 
 import gc
@@ -12,16 +11,13 @@ import runpy
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-import grpc
 import yaml
-from pulumi.automation._server import LanguageServer
-from pulumi.runtime.proto.language_pb2_grpc import add_LanguageRuntimeServicer_to_server
 
+from tests.engine.language_host import language_host
 from tests.engine.standins.cloud import Cloud, opened
 from tests.support import ROOT, tools
 
@@ -81,11 +77,6 @@ class Engine(ExitStack):
             "PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",
             "GOGC": "400",
         }
-        server = grpc.server(ThreadPoolExecutor(4))
-        add_LanguageRuntimeServicer_to_server(LanguageServer(lambda: self.program()), server)
-        self.client = f"--client=127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
-        server.start()
-        self.callback(server.stop, 0)
 
     def program(self):
         runpy.run_path(str(self.world / "__main__.py"))
@@ -131,8 +122,11 @@ class Engine(ExitStack):
 
     def attempt(self, operation, *flags):
         own = {"preview": ["--json"], "up": ["--yes", "--skip-preview"]}.get(operation, ["--yes"])
-        client = [self.client] * (operation in ("preview", "up"))
-        return self.run(operation, "--stack", self.name, *client, *own, *flags)
+        command = (operation, "--stack", self.name, *own, *flags)
+        if operation not in ("preview", "up"):
+            return self.run(*command)
+        with language_host(self.program) as client:
+            return self.run(*command, client)
 
     def must(self, operation, *flags):
         result = self.attempt(operation, *flags)

@@ -32,7 +32,7 @@ def test_edit(engine, tmp_path, kind, edit):
     outcome, preview = getattr(edit, kind), engine.attempt("preview")
     assert preview.log == []
     status, diff = json_command("diff", write(tmp_path, before), engine.stack_file)
-    assert status == (not preview.ok)
+    assert status == (not preview.ok), preview.text[-3000:]
     if outcome == REFUSED:
         assert not preview.ok
         assert "protect" in preview.text

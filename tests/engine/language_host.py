@@ -1,0 +1,35 @@
+"""Runs a program inline for one command of the CLI, as the Automation API does.
+
+Pulumi's Python language host is not published as a Go module version, so it cannot be built as the CLI is.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
+
+import grpc
+from pulumi.automation._server import LanguageServer
+from pulumi.runtime.proto.language_pb2_grpc import add_LanguageRuntimeServicer_to_server
+
+
+@contextmanager
+def language_host(program):
+    """Yields the CLI's flag for it. Like a process, it leaves no program running and no connection open."""
+    with _closing_channels(), ThreadPoolExecutor(4) as threads:
+        server = grpc.server(threads)
+        add_LanguageRuntimeServicer_to_server(LanguageServer(program), server)
+        port = server.add_insecure_port("127.0.0.1:0")
+        server.start()
+        try:
+            yield f"--client=127.0.0.1:{port}"
+        finally:
+            server.stop(0).wait()
+
+
+@contextmanager
+def _closing_channels():
+    # The SDK never closes its channels, and gRPC shares connections by address. One that found its CLI gone keeps
+    # failing, also for a later CLI that gets the same port: "Resource monitor has terminated".
+    connect = grpc.insecure_channel
+    with ExitStack() as opened, patch("grpc.insecure_channel", lambda *a, **k: opened.enter_context(connect(*a, **k))):
+        yield
