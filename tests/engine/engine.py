@@ -1,6 +1,6 @@
 """The real Pulumi CLI on a file backend, running the real __main__.py against the stand-in providers.
 
-The program runs inline. The CLI still reads Pulumi.yaml and stacks/ from a copy of the project.
+The program runs inline, except under `python_host`. The CLI reads Pulumi.yaml and stacks/ from a copy of the project.
 """
 
 import gc
@@ -11,18 +11,21 @@ import runpy
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import yaml
 
-from tests.engine.language_host import language_host
+from tests.engine.inline import inline_host
 from tests.engine.standins.cloud import Cloud, opened
 from tests.support import ROOT, tools
 
 GO_MOD = (Path(__file__).parent / "go.mod").read_text()
 PASSPHRASE = "only-for-tests"
+# The host has no Go module version to build it from. Its dependencies are a second Python and an older CLI.
+PYTHON_HOST = ("--no-deps", "pulumi-sdk-python=3.125.0")
 
 
 def pulumi_cli():
@@ -61,6 +64,7 @@ class Engine(ExitStack):
         super().__init__()
         self.cli, self.world, self.saved = pulumi_cli(), folder / "world", folder / "saved"
         self.cloud_file, self.snapshots = self.world / "cloud.json", {}
+        self.is_inline = True
         command = [sys.executable, "-m", "tests.engine.standins", self.cloud_file]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         providers = self.enter_context(subprocess.Popen(command, cwd=ROOT, **pipes))
@@ -80,6 +84,16 @@ class Engine(ExitStack):
 
     def program(self):
         runpy.run_path(str(self.world / "__main__.py"))
+
+    @contextmanager
+    def python_host(self):
+        """Runs the current stack as users do: Pulumi's own host starts the project's virtualenv."""
+        host = tools.conda_tool("pulumi-language-python", PYTHON_HOST)
+        path = os.pathsep.join([self.environment["PATH"], str(host.parent)])
+        (self.world / "venv").symlink_to(sys.prefix)
+        offline = {"PATH": path, "PIP_DISABLE_PIP_VERSION_CHECK": "1"}  # the host runs `pip list`
+        with patch.dict(self.environment, offline), patch.object(self, "is_inline", False):
+            yield
 
     def new_stack(self, name, settings=None, header=""):
         """From nothing. Without settings, the shipped stack file as it is."""
@@ -123,9 +137,9 @@ class Engine(ExitStack):
     def attempt(self, operation, *flags):
         own = {"preview": ["--json"], "up": ["--yes", "--skip-preview"]}.get(operation, ["--yes"])
         command = (operation, "--stack", self.name, *own, *flags)
-        if operation not in ("preview", "up"):
+        if operation not in ("preview", "up") or not self.is_inline:
             return self.run(*command)
-        with language_host(self.program) as client:
+        with inline_host(self.program) as client:
             return self.run(*command, client)
 
     def must(self, operation, *flags):

@@ -39,14 +39,14 @@ def run(*arguments, **options):
     return subprocess.run(list(map(str, arguments)), capture_output=True, text=True, check=True, **options).stdout
 
 
-def conda_tool(name):
+def conda_tool(name, packages=CONDA_PACKAGES):
     def install(folder):
         conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
         if conda is None:
             unavailable(f"{name} comes from conda-forge: put micromamba, mamba or conda on PATH")
-        run(conda, "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", *CONDA_PACKAGES)
+        run(conda, "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", *packages)
 
-    return installed("conda", CONDA_PACKAGES, install) / "bin" / name
+    return installed("conda", packages, install) / "bin" / name
 
 
 def cloud_init_source():

@@ -1,6 +1,6 @@
 """Runs a program inline for one command of the CLI, as the Automation API does.
 
-Pulumi's Python language host is not published as a Go module version, so it cannot be built as the CLI is.
+That saves starting Python and importing the SDKs in each of hundreds of runs. test_hosts.py has the real host.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +13,7 @@ from pulumi.runtime.proto.language_pb2_grpc import add_LanguageRuntimeServicer_t
 
 
 @contextmanager
-def language_host(program):
+def inline_host(program):
     """Yields the CLI's flag for it. Like a process, it leaves no program running and no connection open."""
     with _closing_channels(), ThreadPoolExecutor(4) as threads:
         server = grpc.server(threads)

@@ -1,0 +1,55 @@
+"""The program under Pulumi's own Python host, and that running it inline is a fair substitute."""
+
+import pytest
+from pulumi.runtime import settings
+from pulumi.runtime.proto.engine_pb2 import LogRequest
+
+from tests.engine.test_lifecycle import BUSY, edited, pool_writes
+from tests.support import SHIPPED
+from tests.support.edits import BASES
+from tests.support.stacks import shipped
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_both_hosts_make_the_same_stack(engine, name):
+    engine.new_stack(name)
+    with engine.python_host():
+        engine.must("up")
+    assert engine.pools().keys() == shipped(name)["gpupools:pools"].keys()
+    assert engine.must("preview").steps == set()
+
+
+def test_a_conflict_is_retried_from_another_process(engine):
+    engine.live_stack(BASES["aks"])
+    engine.configure(edited(BASES["aks"], {"pool.maxPods": 40}))
+    with engine.meddle() as cloud:
+        cloud.faults = [["create", "AgentPool", BUSY]]
+    with engine.python_host():
+        assert pool_writes(engine.must("up")) == [("create", "gpu"), ("delete", "gpu")]
+    assert engine.cloud.faults == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        (["gpupools:pool", "hush-hush"], 'Did you mean "pools"'),
+        (["--secret", "--path", "gpupools:cluster.tags.key", "hush-hush"], "cluster: holds a secret"),
+    ],
+)
+def test_bad_config_gets_its_finding_and_no_traceback(engine, setting, message):
+    # This host passes the config, and which keys are secret, in the environment.
+    engine.new_stack("dev")
+    assert engine.run("config", "set", *setting).ok
+    with engine.python_host():
+        result = engine.attempt("up")
+    assert (result.ok, result.log, message in result.text) == (False, [], True), result.text
+    assert ("Traceback" in result.text, "hush-hush" in result.text) == (False, False)
+
+
+def test_an_inline_run_leaves_no_connection_open(engine, monkeypatch):
+    clients = []
+    monkeypatch.setattr(engine, "program", lambda: clients.append(settings.get_engine()))
+    engine.new_stack("dev")
+    engine.must("preview")
+    with pytest.raises(ValueError, match="closed channel"):
+        clients[0].Log(LogRequest())
