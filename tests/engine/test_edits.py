@@ -40,7 +40,7 @@ def test_edit(engine, tmp_path, kind, edit):
     assert preview.ok, preview.text[-3000:]
     if outcome == RUNBOOK:
         stopped = engine.attempt("up")
-        assert (stopped.ok, "runbook" in stopped.text, engine.pools()) == (False, True, old)
+        assert (stopped.ok, "ProvisioningFailed" in stopped.text, engine.pools()) == (False, True, old)
         return
 
     replaced = {(step[1], step[2]) for step in preview.steps if step[0] == "replace"}

@@ -107,6 +107,21 @@ def test_no_edit_resets_the_autoscalers_count_and_a_refresh_leaves_no_diff(engin
     assert engine.must("preview").steps == set()
 
 
+@pytest.mark.parametrize("change", [{"cluster.kubernetesVersion": "1.36"}, {"cluster.tags": {"a": "b"}}])
+def test_a_pool_that_waits_for_the_clusters_update_is_sent_no_count(engine, change):
+    settings = edited(BASES["aks"], {"cluster.kubernetesVersion": "1.35", "pool.minCount": 1, "pool.maxCount": 3})
+    engine.live_stack(settings)
+    with engine.meddle() as cloud:
+        cloud.get(engine.pools()["gpu"]["id"])["count"] = 2
+    engine.configure(edited(settings, change))
+    assert ("update", "gpu") in pool_writes(engine.must("up"))
+    (sent,) = [
+        each["inputs"] for each in engine.state()["deployment"]["resources"] if "minCount" in each.get("inputs", {})
+    ]
+    assert "count" not in sent
+    assert engine.must("preview").steps == set()
+
+
 def test_a_cluster_edit_without_a_refresh_sends_no_stale_pool(engine):
     engine.live_stack(BASES["aks"])
     engine.configure(settings := edited(BASES["aks"], {"pool.maxPods": 40}))

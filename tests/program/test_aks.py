@@ -171,3 +171,17 @@ def test_the_wrong_existing_cluster_gets_no_pool(existing, running, words):
     with pytest.raises(pulumi.RunError, match=words):
         run_program(settings, mocks=Azure(running=running), run=run)
     assert run.all("AgentPool") == []
+
+
+def test_a_failed_pool_of_an_existing_cluster_is_sent_again():
+    settings = config({"a": {"vmSize": T4}, "b": {"vmSize": T4}}, existing=EXISTING, installGpuSoftware=True)
+    name = run_program(settings).pool("a").inputs["agentPoolName"]
+
+    class OutOfGpus(Azure):
+        def call(self, args):
+            failed = {"name": name, "provisioningState": "Failed", "tags": {"gpupools-retries": "4"}}
+            return super().call(args) | {"agentPoolProfiles": [failed]}
+
+    run = run_program(settings, mocks=OutOfGpus())
+    assert [run.pool(each).inputs["tags"].get("gpupools-retries") for each in "ab"] == ["5", None]
+    assert f"{name} as Failed" in run.warnings[-1]

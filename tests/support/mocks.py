@@ -133,6 +133,8 @@ class Azure(pulumi.runtime.Mocks):
             return {"objectId": "deployer", "subscriptionId": SUBSCRIPTION.split("/")[2], "tenantId": "tenant"}
         if args.token.endswith(":getManagedCluster") and args.args["resourceGroupName"] != "theirs":
             return {}  # not made yet
+        if ":getVirtualMachine" in args.token:
+            return {}
         if args.token.endswith(":getManagedCluster"):
             found = f"{THEIRS}/Microsoft.ContainerService/managedClusters/{args.args['resourceName']}"
             return {"id": found, "currentKubernetesVersion": self.running}

@@ -97,7 +97,7 @@ REFUSED_POOLS = [
     ({"vmSize": T4, "tags": {"a": "two\nlines"}}, "tags.a", "one line"),
     ({"vmSize": T4, "tags": {"a/b": "c"}}, "tags.a/b", "not a tag name"),
     ({"vmSize": T4, "tags": {"Team": "a", "team": "b"}}, "tags.team", "letter case"),
-    ({"vmSize": T4, "tags": {f"t{n}": "" for n in range(40)}}, "tags", "Remove 7"),
+    ({"vmSize": T4, "tags": {f"t{n}": "" for n in range(40)}}, "tags", "Remove 8"),
 ]
 
 REFUSED_CLUSTERS = [
@@ -122,7 +122,7 @@ REFUSED_CLUSTERS = [
     ({"network": {"outboundType": "userDefinedRouting"}}, "network.outboundType", "subnetId"),
     ({"access": {"private": True, "authorizedIpRanges": "1.2.3.4"}}, "access.authorizedIpRanges", "Remove one"),
     ({"access": {"authorizedIpRanges": ["10.0.0.0/8"]}}, "access.authorizedIpRanges[0]", "egress"),
-    ({"access": {"private": True}, "tags": {f"t{n}": "" for n in range(15)}}, "tags", "13"),
+    ({"access": {"private": True}, "tags": {f"t{n}": "" for n in range(15)}}, "tags", "takes 12"),
     ({"tags": {"SkipGPUDriverInstall": True}}, "tags.SkipGPUDriverInstall", "gpuStack: operator"),
     ({"existing": EXISTING}, "installGpuSoftware", "is required with existing"),
     ({"existing": EXISTING, "installGpuSoftware": True, "tier": "Free"}, "tier", "would do nothing"),

@@ -27,7 +27,7 @@ def theirs(custom):
         ({"vmSize": CPU, "labels": {"a": "", "A": ""}}, "", "letter case"),
         ({"vmSize": CPU, "taints": ["a:NoSchedule", "a:NoExecute"]}, ".taints[1]", "clashes"),
         ({"vmSize": CPU, "tags": {"Max": 9}}, ".tags.Max", "autoscaler"),
-        ({"vmSize": CPU, "labels": {f"l{n}": "" for n in range(50)}}, ".tags", "Remove 3"),
+        ({"vmSize": CPU, "labels": {f"l{n}": "" for n in range(50)}}, ".tags", "Remove 4"),
         ({"vmSize": A100, "mig": "1g.10gb"}, ".mig", "gpuStack: operator"),
         ({"vmSize": T4, "driverVersion": "580.173.02"}, ".driverVersion", "Write 580"),
         ({"vmSize": A10, "driverVersion": 570}, ".driverVersion", "580 or 595"),

@@ -7,12 +7,13 @@ from pulumi_azure_native import authorization, containerservice
 
 from gpupools.azure import aks_drift, aks_profiles
 from gpupools.azure.aks_access import user_kubeconfig
-from gpupools.azure.aks_live import live_cluster, refuse_impossible_upgrades
+from gpupools.azure.aks_live import live_cluster, live_pool, refuse_impossible_upgrades
 from gpupools.azure.aks_pool import AksPool
 from gpupools.azure.group import Group, Identity
 from gpupools.azure.host import Host
 from gpupools.azure.mock_safe import with_untyped_identity
 from gpupools.azure.network import Network
+from gpupools.azure.retries import with_retry_count
 from gpupools.azure.roles import Role, grant, scope_name
 from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.naming import dns_label
@@ -43,8 +44,13 @@ class AksCluster(Host):
         self.register_outputs({"clusterName": self.cluster_name})
 
     def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource:
-        after = pulumi.ResourceOptions(depends_on=[*self.ready, *self._identity.grants_for(pool)])
-        return AksPool(name, pool, self, pool.settings.subnet_id or self._subnet_id, opts.merge(after)).resource
+        live, subnet_id = live_pool(pool, self._live), pool.settings.subnet_id or self._subnet_id
+        tags = with_retry_count(pool.tags, live)
+        own = pulumi.ResourceOptions(
+            depends_on=[*self.ready, *self._identity.grants_for(pool)],
+            ignore_changes=aks_drift.ignored_by_pool(pool, tags, live),
+        )
+        return AksPool(name, pool, self, subnet_id, tags, opts.merge(own)).resource
 
     def _network(self) -> tuple[pulumi.Input[str], pulumi.Resource, pulumi.Output[str | None] | None]:
         settings, name = self._plan.settings, self._prefix
@@ -96,7 +102,7 @@ class AksCluster(Host):
             agent_pool_profiles=[aks_profiles.system_pool(plan.system, self._subnet_id)],
             resource_group_name=self.resource_group,
             location=plan.location,
-            tags=aks_drift.tags(plan),
+            tags=with_retry_count(aks_drift.tags(plan), self._live),
             opts=pulumi.ResourceOptions(
                 parent=self,
                 depends_on=depends_on,

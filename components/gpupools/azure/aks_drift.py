@@ -1,4 +1,4 @@
-"""Keeps a refresh from turning every pool change into a change of the cluster.
+"""Keeps what a refresh finds from being taken for an edit.
 
 Azure lists all pools in the cluster's `agentPoolProfiles`, and a refresh copies that list into the cluster's inputs.
 Always ignoring it would hide edits to the system pool, and send a stale list with any other edit. So the cluster
@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from pulumi_azure_native import containerservice
 
-from gpupools.plan.model import ClusterPlan
+from gpupools.azure.retries import UNFINISHED
+from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.naming import short_hash, stated_values
 
 _TAG = "gpupools-settings"
@@ -22,8 +23,19 @@ def tags(plan: ClusterPlan) -> dict[str, str]:
 def ignored_changes(plan: ClusterPlan, live: containerservice.GetManagedClusterResult | None) -> list[str]:
     if live is None:
         return []
-    is_unedited = (live.tags or {}).get(_TAG) == _digest(plan) and live.provisioning_state != "Failed"
+    is_unedited = (live.tags or {}).get(_TAG) == _digest(plan) and live.provisioning_state not in UNFINISHED
     return ["agentPoolProfiles"] * is_unedited
+
+
+def ignored_by_pool(
+    pool: PoolPlan, tags: dict[str, str], live: containerservice.outputs.ManagedClusterAgentPoolProfileResponse | None
+) -> list[str]:
+    """A refresh copies the autoscaler's count into the inputs, and an update would send it back.
+
+    An update that waits for the cluster's would do so many minutes later, so that one goes without a count.
+    """
+    follows_cluster = live is not None and (live.orchestrator_version, live.tags) != (pool.kubernetes_version, tags)
+    return ["count"] * (pool.autoscaled and not follows_cluster)
 
 
 def _digest(plan: ClusterPlan) -> str:

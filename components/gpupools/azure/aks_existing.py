@@ -7,10 +7,12 @@ from pulumi_azure_native import containerservice
 from pydantic import TypeAdapter, ValidationError
 
 from gpupools import versions
+from gpupools.azure import aks_drift
 from gpupools.azure.aks_access import user_kubeconfig
-from gpupools.azure.aks_live import refuse_impossible_upgrades
+from gpupools.azure.aks_live import live_pool, refuse_impossible_upgrades
 from gpupools.azure.aks_pool import AksPool
 from gpupools.azure.host import Host
+from gpupools.azure.retries import with_retry_count
 from gpupools.config.cluster import ClusterId
 from gpupools.plan.model import ClusterPlan, PoolPlan
 
@@ -19,7 +21,7 @@ class ExistingAksCluster(Host):
     def __init__(self, name: str, plan: ClusterPlan, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpupools:index:ExistingAksCluster", name, opts)
         given = pulumi.Output.from_input(plan.settings.existing or "").apply(_cluster_id)
-        live = containerservice.get_managed_cluster_output(
+        self._live = live = containerservice.get_managed_cluster_output(
             resource_group_name=given.apply(lambda id_: id_.split("/")[4]),
             resource_name=given.apply(lambda id_: id_.split("/")[8]),
             opts=pulumi.InvokeOutputOptions(parent=self),
@@ -34,7 +36,9 @@ class ExistingAksCluster(Host):
         self.register_outputs({"clusterName": self.cluster_name})
 
     def add_pool(self, name: str, pool: PoolPlan, opts: pulumi.ResourceOptions) -> pulumi.Resource:
-        return AksPool(name, pool, self, pool.settings.subnet_id, opts).resource
+        tags = self._live.apply(lambda live: with_retry_count(pool.tags, live_pool(pool, live)))
+        own = pulumi.ResourceOptions(ignore_changes=aks_drift.ignored_by_pool(pool, pool.tags, None))
+        return AksPool(name, pool, self, pool.settings.subnet_id, tags, opts.merge(own)).resource
 
 
 def _cluster_id(given: str) -> str:

@@ -1,20 +1,25 @@
-"""The running AKS cluster, which knows what no setting can: the versions that it has reached."""
+"""The running AKS cluster, which knows what no setting can: how far it and its pools have got."""
 
 from __future__ import annotations
 
 import pulumi
 from pulumi_azure_native import containerservice
 
+from gpupools.azure.retries import look_up
 from gpupools.plan.changes import upgrade_refusals
-from gpupools.plan.model import ClusterPlan
+from gpupools.plan.model import ClusterPlan, PoolPlan
 
 
 def live_cluster(plan: ClusterPlan, parent: pulumi.Resource) -> containerservice.GetManagedClusterResult | None:
-    try:
-        # Blocking, because a resource's options cannot be Outputs.
-        return containerservice.get_managed_cluster(plan.resource_group, plan.name, pulumi.InvokeOptions(parent=parent))
-    except Exception:  # the SDK has no narrower type for "not found", and knowing nothing is safe
-        return None
+    names = {"resource_group_name": plan.resource_group, "resource_name": plan.name}
+    return look_up(containerservice.get_managed_cluster, parent, **names)
+
+
+def live_pool(
+    pool: PoolPlan, live: containerservice.GetManagedClusterResult | None
+) -> containerservice.outputs.ManagedClusterAgentPoolProfileResponse | None:
+    profiles = live.agent_pool_profiles if live else None
+    return next((profile for profile in profiles or [] if profile.name == pool.azure_name), None)
 
 
 def refuse_impossible_upgrades(plan: ClusterPlan, live: containerservice.GetManagedClusterResult | None) -> None:

@@ -19,6 +19,7 @@ class AksPool(pulumi.ComponentResource):
         pool: PoolPlan,
         cluster: Host,
         subnet_id: pulumi.Input[str] | None,
+        tags: pulumi.Input[dict[str, str]],
         opts: pulumi.ResourceOptions,
     ) -> None:
         super().__init__("gpupools:index:AksPool", name, None, pulumi.ResourceOptions(parent=opts.parent))
@@ -44,14 +45,13 @@ class AksPool(pulumi.ComponentResource):
             enable_encryption_at_host=settings.encryption_at_host or None,
             node_labels=pool.labels,
             node_taints=[str(taint) for taint in pool.taints],
-            tags=pool.tags,
+            tags=tags,
             **_scale(pool),
             **_priority(pool),
             **_gpu(pool),
             **_node_config(pool),
             opts=pool_options(pool, self, cluster.owner, opts).merge(
-                # A refresh copies the autoscaler's count into the inputs.
-                pulumi.ResourceOptions(ignore_changes=["count"] * pool.autoscaled + respelt_size(pool, "vmSize"))
+                pulumi.ResourceOptions(ignore_changes=respelt_size(pool, "vmSize"))
             ),
         )
         self.register_outputs({})

@@ -11,6 +11,7 @@ from gpupools.azure import machine_parts
 from gpupools.azure.api_endpoint import ApiEndpoint
 from gpupools.azure.group import Group
 from gpupools.azure.mock_safe import with_untyped_identity
+from gpupools.azure.retries import look_up, retry_count
 from gpupools.plan.model import ClusterPlan
 from gpupools.plan.vmss import machines
 
@@ -33,6 +34,7 @@ class ControlPlaneVm(pulumi.ComponentResource):
         assert plan.system is not None
         self._prefix, self._around = name, around
         azure_name = f"{machines.CONTROL_PLANE}-{index}"  # also the node's name, by which the cloud provider finds it
+        self._azure_name = azure_name
         zones = plan.system.settings.zones
         zone = [zones[index % len(zones)]] if zones else None
         guarded = pulumi.ResourceOptions(parent=self, protect=plan.settings.protect or None)
@@ -78,10 +80,18 @@ class ControlPlaneVm(pulumi.ComponentResource):
         self.register_outputs({})
 
     def bootstrap(self, script: pulumi.Output[str], after: list[pulumi.Resource]) -> pulumi.CustomResource:
+        live = look_up(
+            compute.get_virtual_machine_extension,
+            self,
+            resource_group_name=self._around.group.planned_name,
+            vm_name=self._azure_name,
+            vm_extension_name=machine_parts.EXTENSION,
+        )
         return compute.VirtualMachineExtension(
             f"{self._prefix}-{machine_parts.EXTENSION}",
             vm_name=self._vm.name,
             vm_extension_name=machine_parts.EXTENSION,
+            force_update_tag=retry_count(live, live.force_update_tag) if live else None,
             **machine_parts.script_extension(script),
             **self._around.group.common,
             opts=pulumi.ResourceOptions(parent=self, depends_on=after),

@@ -21,6 +21,7 @@ class Group:
             opts=opts,
         )
         self.id, self.name = self.resource.id, self.resource.name
+        self.planned_name = plan.resource_group  # for lookups, which must not wait for the group
         # The arguments that every resource in the group shares.
         self.common: dict[str, Any] = {
             "resource_group_name": self.name,

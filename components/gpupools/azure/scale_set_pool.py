@@ -11,6 +11,7 @@ from pulumi_azure_native import compute
 from gpupools.azure import machine_parts
 from gpupools.azure.group import Group
 from gpupools.azure.host import pool_options, respelt_size
+from gpupools.azure.retries import look_up, with_retry_count
 from gpupools.plan.model import PoolPlan
 from gpupools.plan.vmss import machines
 
@@ -30,7 +31,9 @@ class ScaleSetPool(pulumi.ComponentResource):
     def __init__(self, name: str, pool: PoolPlan, workers: Workers, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpupools:index:ScaleSetPool", name, None, pulumi.ResourceOptions(parent=opts.parent))
         placement_group = pool.settings.proximity_placement_group_id
-        common: dict[str, Any] = {**workers.group.common, "tags": pool.tags}
+        names = {"resource_group_name": workers.group.planned_name, "vm_scale_set_name": pool.azure_name}
+        live = look_up(compute.get_virtual_machine_scale_set, self, **names)
+        common: dict[str, Any] = {**workers.group.common, "tags": with_retry_count(pool.tags, live)}
         self.resource = compute.VirtualMachineScaleSet(
             name,
             vm_scale_set_name=pool.azure_name,

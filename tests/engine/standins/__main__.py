@@ -8,7 +8,9 @@ from pathlib import Path
 import grpc
 from google.protobuf.empty_pb2 import Empty
 from pulumi.provider.experimental.server import ProviderServicer
+from pulumi.runtime.proto.provider_pb2 import ErrorResourceInitFailed
 from pulumi.runtime.proto.provider_pb2_grpc import add_ResourceProviderServicer_to_server
+from pulumi.runtime.proto.status_pb2 import Status
 
 from tests.engine.standins.azure import Azure
 from tests.engine.standins.others import Generator, Kubernetes
@@ -28,6 +30,28 @@ class Attachable(ProviderServicer):
 
     async def DiffConfig(self, request, context):
         return await self.Diff(request, context)
+
+    async def Create(self, request, context):
+        made = await super().Create(request, context)
+        await _report_late_failure(context, made.id, request.properties, made.properties)
+        return made
+
+    async def Update(self, request, context):
+        made = await super().Update(request, context)
+        await _report_late_failure(context, request.id, request.news, made.properties)
+        return made
+
+
+async def _report_late_failure(context, id_, inputs, outputs):
+    """As azure-native does, with an error that tells the engine to keep the resource in its state."""
+    if dict(outputs).get("provisioningState") == "Failed":
+        status = Status(code=grpc.StatusCode.UNKNOWN.value[0], message="ProvisioningFailed")
+        status.details.add().Pack(
+            ErrorResourceInitFailed(id=id_, inputs=inputs, properties=outputs, reasons=[status.message])
+        )
+        await context.abort(
+            grpc.StatusCode.UNKNOWN, status.message, (("grpc-status-details-bin", status.SerializeToString()),)
+        )
 
 
 async def serve(cloud):

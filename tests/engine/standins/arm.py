@@ -136,8 +136,9 @@ def _extension(cloud, old, new):
     """The control plane keeps the version that it booted with, and its script fails on any other."""
     script = base64.b64decode(new["protectedSettings"]["script"]).decode()
     asked = re.search(r"^KUBERNETES_VERSION=(.*)", script, re.MULTILINE)[1]
-    refuse(old.get("runs", asked) != asked, "VMExtensionProvisioningError: follow the runbook")
-    return {"runs": asked}
+    reruns = any(old.get(key) != new.get(key) for key in ("protectedSettings", "forceUpdateTag"))
+    outcome = "Succeeded" if old.get("runs", asked) == asked else "Failed"
+    return {"runs": old.get("runs", asked), "provisioningState": outcome if reruns else old["provisioningState"]}
 
 
 def _private_addresses(key):

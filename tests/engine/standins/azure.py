@@ -83,6 +83,9 @@ class Azure(PlainProvider):
         function, arguments = request.tok.rpartition(":")[2], plain(request.args)
         if function == "getClientConfig":
             answer = {"objectId": "deployer", "subscriptionId": SUBSCRIPTION.split("/")[2], "tenantId": "tenant"}
+        elif (kind := function.removeprefix("get")).startswith("VirtualMachine"):
+            answer = arm.as_read(Cloud(self.path), kind, PATHS[kind].format(**arguments))
+            arm.refuse(answer is None, "ResourceNotFound")
         else:
             id_ = _AKS.format(**arguments)
             answer = {"id": id_} if id_ == EXISTING else arm.as_read(Cloud(self.path), "ManagedCluster", id_)
@@ -93,6 +96,6 @@ class Azure(PlainProvider):
 
 
 def _copy_changes(inputs, old, live):
-    changed = {key: value for key, value in live.items() if old.get(key) != value}
+    changed = {key: value for key, value in live.items() if old.get(key) != value and key != "provisioningState"}
     nested = {key for key, value in changed.items() if isinstance(value, dict) and key in inputs and key in old}
     return inputs | changed | {key: _copy_changes(inputs[key], old[key], live[key]) for key in nested}

@@ -14,6 +14,7 @@ class Cloud:
         self.resources = data.get("resources", {})  # by ID in lower case: kind and properties
         self.log = data.get("log", [])  # verb, kind, name
         self.faults = data.get("faults", [])  # verb, kind, message; each strikes once
+        self.late_faults = data.get("late_faults", [])  # kinds: the next write of one is accepted, and then fails
 
     def get(self, id_):
         return self.resources.get(id_.lower(), {}).get("properties")
@@ -25,6 +26,9 @@ class Cloud:
         if fault := next((each for each in self.faults if each[:2] == [verb, kind]), None):
             self.faults.remove(fault)
             raise RefusedError(fault[2])
+        if properties and kind in self.late_faults:
+            self.late_faults.remove(kind)
+            properties["provisioningState"] = "Failed"
         self.log.append([verb, kind, id_.rpartition("/")[2]])
         if properties is None:
             self.resources = {key: each for key, each in self.resources.items() if not is_within(key, id_)}

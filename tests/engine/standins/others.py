@@ -49,6 +49,8 @@ class Kubernetes(PlainProvider):
         cloud.write("delete", kind, f"{self.config['clusterIdentifier']}/{id_}")
 
     def refreshed(self, cloud, kind, id_, inputs, outputs):
+        has_api_server = cloud.all("VirtualMachine") or not cloud.all("Disk")
+        refuse(not has_api_server, "ClusterUnreachable")
         return None if cloud.get(f"{self.config['clusterIdentifier']}/{id_}") is None else (inputs, outputs)
 
 

@@ -10,7 +10,7 @@ from gpupools.plan.model import ClusterPlan, PoolPlan
 
 AZURE_LIMIT = 50
 _AKS_ADDS = 15  # to a pool's scale set; the true number is not published
-_PRIVATE_LIMIT = 13  # they are copied to a private DNS zone, which takes 15 with ours and one of AKS's
+_PRIVATE_LIMIT = 12  # they are copied to a private DNS zone, which takes 15 with two of ours and one of AKS's
 
 
 def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
@@ -31,7 +31,7 @@ def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
 
 
 def _count(pool: PoolPlan, plan: ClusterPlan, path: str) -> Iterator[Finding]:
-    limit = AZURE_LIMIT - _AKS_ADDS * plan.is_aks
+    limit = AZURE_LIMIT - _AKS_ADDS * plan.is_aks - 1  # one counts retries
     if len(pool.tags) > limit:
         yield error(
             path,
