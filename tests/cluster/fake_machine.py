@@ -45,7 +45,7 @@ _BEHAVIOUR = {
             echo "    image: registry.k8s.io/kube-apiserver:v1.36.5" >"$R/etc/kubernetes/manifests/kube-apiserver.yaml"
             exit "${KUBEADM_STATUS:-0}" ;; esac""",
     **dict.fromkeys(["apt-get", "apt-cache", "apt-mark", "systemctl", "modprobe", "sysctl", "swapoff", "sleep"], ""),
-    **dict.fromkeys(["cloud-init", "journalctl", "mkfs.ext4", "mount", "openssl", "crictl"], ""),
+    **dict.fromkeys(["cloud-init", "journalctl", "mkfs.ext4", "mount", "openssl", "crictl", "kubectl"], ""),
 }
 
 

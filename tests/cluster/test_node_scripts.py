@@ -188,6 +188,14 @@ def test_a_vm_joins_a_ready_peer_even_as_the_first(tmp_path, index):
     assert machine.read("/etc/hosts") == "127.0.0.1 localhost\n127.0.0.1 k8s-api.internal\n"
 
 
+@pytest.mark.parametrize(("index", "ready", "restarts"), [(0, "", 0), (1, PEERS[0], 1)])
+def test_a_further_vm_gets_its_share_of_cluster_dns_once(tmp_path, index, ready, restarts):
+    machine, script = control_plane(tmp_path, index)
+    for expected in (restarts, 0):
+        succeeds(machine.run(script, READY=ready))
+        assert len(machine.calls("kubectl -n kube-system rollout restart deployment/coredns")) == expected
+
+
 @pytest.mark.parametrize(("index", "joined"), [(1, ""), (0, PEERS[2])])
 def test_no_vm_starts_a_second_cluster(tmp_path, index, joined):
     machine, script = control_plane(tmp_path, index)

@@ -132,9 +132,19 @@ wait_for_api() {
   sleep 30 # for the load balancer's probe: Pulumi's Kubernetes provider tries the server only once
 }
 
+# Both replicas start on the first VM, the only node at the time, and nothing would move them.
+spread_dns() {
+  export KUBECONFIG=$ROOT/etc/kubernetes/admin.conf
+  kubectl wait --for=condition=Ready "node/control-plane-$INDEX" --timeout=5m || true
+  retry kubectl -n kube-system rollout restart deployment/coredns
+}
+
 stage mount_etcd_disk 50
 once start_control_plane 51
 stage check_version 52
 stage schedule_renewal 53
 stage wait_for_kubelet 41
 stage wait_for_api 54
+if ((INDEX > 0)); then
+  once spread_dns 55
+fi

@@ -29,7 +29,7 @@ configure_node() {
   [[ -n $address ]] || fail "eth0 has no IPv4 address."
   echo "KUBELET_EXTRA_ARGS=--node-ip=$address" | put /etc/default/kubelet
   mkdir -p "$ROOT/etc/kubernetes"
-  echo "$AZURE_JSON" | put_secret /etc/kubernetes/azure.json
+  echo "$AZURE_JSON" | put /etc/kubernetes/azure.json # holds no secret, and its readers may not be root
 }
 
 kubeadm_join() {
