@@ -98,11 +98,18 @@ def upgrade_refusals(plan: ClusterPlan, running: str, pools: Mapping[str, str]) 
         yield error(path, f'{show(asked)} is older than the cluster, and AKS cannot downgrade. Write "{running}".')
     elif plan.system and step > 1 and not may_skip:
         yield error(path, f'{show(asked)} skips a minor. Go to "1.{versions.minor(running)[1] + 1}" first.')
+    elif plan.system and step > 0 and _lags(system := pools.get(plan.system.azure_name, asked), asked):
+        problem = f"is too far ahead of the system pool's {system}. Upgrade that first, with `az aks nodepool upgrade`."
+        yield error(path, f"{show(asked)} {problem}")
     else:
         for pool in plan.pools.values():
             if versions.is_newer(has := pools.get(pool.azure_name, pool.kubernetes_version), pool.kubernetes_version):
                 problem = f"is older than the pool's {has}, and AKS cannot downgrade. Rename the pool to replace it."
                 yield error(f"{pool.path}.kubernetesVersion", f"{show(pool.kubernetes_version)} {problem}")
+
+
+def _lags(pool: str, control_plane: str) -> bool:
+    return versions.minor(control_plane)[1] - versions.minor(pool)[1] > versions.POOL_SKEW["aks"]
 
 
 def _identity(plan: ClusterPlan) -> dict[str, Any]:
