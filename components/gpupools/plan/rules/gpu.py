@@ -123,7 +123,10 @@ def _image_tag_problem(version: str, plan: ClusterPlan) -> str | None:
 def _mig(pool: PoolPlan, asked: str) -> Iterator[Finding]:
     path, model = f"{pool.path}.mig", pool.size.gpu_model
     profiles = catalog.mig_profiles(model) if pool.size.mig else {}
-    if not profiles:
+    on_aks = [name for name, profile in profiles.items() if profile.on_aks]
+    if not profiles and pool.settings.hardware and catalog.mig_profiles(model):
+        yield error(path, f"this size is not known to allow MIG. If its {model} does, write hardware.mig: true.")
+    elif not profiles:
         sizes = catalog.cheapest(lambda size: size.mig and asked in catalog.mig_profiles(size.gpu_model))
         names = ", ".join(size.size for size in (sizes or catalog.cheapest(lambda size: size.mig))[:3])
         yield error(
@@ -131,13 +134,14 @@ def _mig(pool: PoolPlan, asked: str) -> Iterator[Finding]:
             f"a {model or 'GPU'} here cannot be partitioned. Use timeSlicing, or a size such as {names}.",
         )
     elif asked not in profiles:
-        yield error(path, f"{show(asked)} is not a profile of the {model}. Write one of {', '.join(profiles)}.")
+        names = ", ".join(on_aks if pool.driver_owner == "aks" and on_aks else profiles)
+        yield error(path, f"{show(asked)} is not a profile of the {model}. Write one of {names}.")
     elif pool.gpu_stack == "none":
         yield error(path, f"{_not_ours(pool)} Partition the GPUs with your own software instead.")
     elif pool.driver_owner == "custom-data":
         yield error(path, "can need a reboot, which a node's first boot cannot take. Use gpuStack: operator.")
     elif pool.driver_owner == "aks" and not profiles[asked].on_aks:
-        others = ", ".join(name for name, profile in profiles.items() if profile.on_aks)
+        others = ", ".join(on_aks)
         yield error(
             path,
             f"AKS cannot make {show(asked)}. Use gpuStack: operator{others and f', or one of {others}'}.",
