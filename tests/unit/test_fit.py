@@ -67,6 +67,13 @@ def test_f5_names_the_ways_out(fit):
         (owner("Deployment", pod("p", gpus=1), replicas=2000), FOUR_T4, "add pools"),
         (pod("p", resources={"limits": {"nvidia.com/gpu": 1}}), FOUR_T4, "Move it to a container"),
         (owner("DaemonSet", pod("p", gpus=1)), FOUR_T4, "stay Pending on system"),
+        (with_resources(requests={"cpu": 8}), {"big": {"vmSize": CPU}}, "to run on big: ask for at most"),
+        (
+            pod("p", gpus=8, nodeSelector={"gpupools/pool": "one"}),
+            {"four": {"vmSize": "NC64as_T4_v3"}, "one": {"vmSize": T4}},
+            "8 pods of 1 GPU (`gpupools job STACK --gpus 8 --pool one`",
+        ),
+        (pod("p", gpus=8), {"mig": {"vmSize": A100, "mig": "1g.10gb"}}, "8 pods of 1 GPU"),
     ],
 )
 def test_the_smallest_fix(verdict, manifest, pools, words):
@@ -115,7 +122,8 @@ def test_manifests_as_teams_have_them(fit):
     others = [custom("Service", {}), custom("ClusterPolicy", {"template": TEMPLATE}), None, "text"]
     listed = {"kind": "List", "items": [one, *others]}
     rendered = "\ufeff---\n# Source: empty.yaml\n---\n" + yaml.safe_dump_all([*others, one]).replace("\n", "\r\n")
-    for text in (json.dumps(listed, indent="\t"), json.dumps([one]), yaml.safe_dump(listed), rendered):
+    as_jq = "\n".join(json.dumps(each, indent=2) for each in (custom("ConfigMap", {"a": "\N{ROCKET}"}), one))
+    for text in (json.dumps(listed, indent="\t"), json.dumps([one]), as_jq, yaml.safe_dump(listed), rendered):
         status, result = fit(text=text)
         assert (status, [(each["name"], each["pools"]) for each in result["workloads"]]) == (0, [("a", ["t4"])])
 
@@ -129,6 +137,14 @@ def test_manifests_as_teams_have_them(fit):
         (yaml.safe_dump(custom("Deployment", {"containers": []})), "no pod template"),
         (yaml.safe_dump(with_resources(limit={"nvidia.com/gpu": 8})), "misplaced"),
         (yaml.safe_dump(pod("p", containers=[{"limits": {"nvidia.com/gpu": 8}}])), "misplaced"),
+        (yaml.safe_dump(pod("p", containers=[{"resource": {}}])), "misplaced"),
+        (
+            yaml.safe_dump(pod("p", containers=[{"nodeSelector": {"a": "b"}}])),
+            "nodeSelector: belongs in the pod's spec",
+        ),
+        (yaml.safe_dump(custom("Job", {"template": TEMPLATE | {"tolerations": []}})), "template.tolerations: belongs"),
+        (yaml.safe_dump(pod("p", tolerations=[{"value": "spot"}])), "tolerations[0]: has no key"),
+        (yaml.safe_dump(custom("Deployment", {"replicas": 3})), "kustomize build"),
         ("kind: {{ .Values.kind }}", "template"),
     ],
 )
@@ -191,13 +207,44 @@ def test_roles_that_share_a_host_port_need_a_node_each(verdict):
     assert [verdict(job)["fits"] for job in jobs] == [True, False]
 
 
+@pytest.mark.parametrize(("protocol", "fits"), [("TCP", False), ("UDP", True)])
+def test_a_daemon_set_holds_its_host_port(verdict, protocol, fits):
+    agent = pod("a", hostNetwork=True, containers=[{"ports": [{"containerPort": 9100}]}])
+    agent["spec"]["tolerations"] = [{"operator": "Exists"}]
+    result = verdict(
+        owner("DaemonSet", agent), pod("p", containers=[{"ports": [{"hostPort": 9100, "protocol": protocol}]}])
+    )
+    assert (result["fits"], "holds port 9100/TCP" in str(result["reasons"])) == (fits, not fits)
+
+
+@pytest.mark.parametrize(("count", "fits"), [(2, None), (3, True)])
+def test_a_zone_is_sure_of_a_node_only_if_each_zone_gets_one(verdict, count, fits):
+    pinned = pod("p", gpus=1, nodeSelector={"topology.kubernetes.io/zone": "eastus2-2"})
+    assert verdict(pinned, pools={"g": {"vmSize": T4, "count": count, "zones": [1, 2, 3]}})["fits"] is fits
+
+
+def test_an_empty_folder_is_named_as_such(tmp_path):
+    (tmp_path / "empty").mkdir()
+    status, result = json_command("fit", write(tmp_path, config({})), tmp_path / "empty")
+    assert (status, "holds no .yaml" in result["findings"][0]["message"]) == (1, True)
+
+
 def test_a_charts_windows_daemon_set_is_no_failure(verdict):
     assert verdict(owner("DaemonSet", pod("p", nodeSelector={"kubernetes.io/os": "windows"})))["fits"] is True
 
 
-def test_an_existing_cluster_may_have_other_pools(verdict):
-    existing = {"existing": EXISTING, "installGpuSoftware": True}
-    assert (verdict(pod("p"), **existing)["fits"], verdict(pod("p", gpus=2), **existing)["fits"]) == (None, False)
+@pytest.mark.parametrize(
+    ("manifest", "fits"),
+    [
+        (pod("p"), None),
+        (owner("DaemonSet", pod("p")), None),
+        (pod("p", gpus=2, nodeSelector={"agentpool": "theirs"}), None),
+        (pod("p", gpus=2), False),
+        (owner("DaemonSet", pod("p", nodeSelector={"gpupools/pool": "t4"})), False),
+    ],
+)
+def test_an_existing_cluster_may_have_other_pools(verdict, manifest, fits):
+    assert verdict(manifest, existing=EXISTING, installGpuSoftware=True)["fits"] is fits
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Workloads, found in manifests as teams keep them. Objects without a pod template are passed over."""
 
 import glob
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -18,6 +19,8 @@ MAX_BYTES = 64 * MIB
 STANDARD_INPUT = Path("-")
 
 _MISPLACED = "is misplaced or misspelt. Write resources: {requests: {...}, limits: {...}}."
+_PLACEMENT = ("nodeSelector", "affinity", "tolerations")
+_NOT_IN_SPEC = "belongs in the pod's spec, beside containers. Move it there."
 _BUILT_IN = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob")
 _SUFFIXES = (".yaml", ".yml", ".json")
 # These hold pod templates or patterns of them, and run nothing.
@@ -67,18 +70,27 @@ def read_workloads(files: Iterable[Path]) -> tuple[list[Workload], list[Finding]
     for file in dict.fromkeys(files):
         name = "standard input" if file == STANDARD_INPUT else str(file)
         try:
+            if file.is_dir():
+                raise InputError(f"holds no {', '.join(_SUFFIXES)} file. Check the path.", name)
             data = (
                 read_stream(sys.stdin.buffer, name, MAX_BYTES) if file == STANDARD_INPUT else read_file(file, MAX_BYTES)
             )
             if (left := left - len(data)) < 0:
                 problem = f"takes the manifests past the limit of {MAX_BYTES // MIB} MiB. Check fewer at once."
                 return [], [Finding("error", "workloads", problem, name)]
-            for document in load_documents(data, name, MAX_BYTES):
+            for document in load_documents(_as_yaml(data), name, MAX_BYTES):
                 for found in _workloads(document.value, f"{name}:{document.line}"):
                     findings.append(found) if isinstance(found, Finding) else workloads.append(found)
         except InputError as failure:
             findings.append(Finding("error", "workloads", failure.finding.message, failure.finding.place))
     return workloads, findings
+
+
+def _as_yaml(data: bytes) -> bytes:
+    """JSON is YAML, but for surrogate escapes, which no constraint holds, and objects in a row, as jq prints them."""
+    if not data.lstrip().startswith((b"{", b"[")):
+        return data
+    return re.sub(rb"(}\r?\n)(?={)", rb"\1--- ", re.sub(rb"\\u[dD][89a-fA-F]", rb"\\uf0", data))
 
 
 def _workloads(value: object, place: str) -> Iterator[Workload | Finding]:
@@ -92,7 +104,8 @@ def _workloads(value: object, place: str) -> Iterator[Workload | Finding]:
         try:
             roles = (_role(value, (), 1),) if kind == "Pod" else tuple(_roles(value.get("spec"), ("spec",), 1))
             if not roles and kind in _BUILT_IN:
-                raise _MalformedError(("spec",), "has no pod template with containers. Check the indentation.")
+                remedy = "Check the indentation. If it is a patch, pipe in `kustomize build` instead."
+                raise _MalformedError(("spec",), f"has no pod template with containers. {remedy}")
             if roles and not kind:
                 raise _MalformedError(("kind",), "is missing. Add it.")
         except _MalformedError as failure:
@@ -161,13 +174,16 @@ def _whole(value: object, path: Steps) -> int:
 
 
 def _role(template: dict[str, Any], path: Steps, replicas: int, name: str = "") -> Role:
+    if stray := [key for key in _PLACEMENT if key in template]:
+        raise _MalformedError((*path, stray[0]), _NOT_IN_SPEC)
     try:
         spec = PodSpec.model_validate(template.get("spec") or {})
     except ValidationError as failure:
         problem = failure.errors()[0]
         remedies = {
             "missing": "is required. Add it.",
-            **dict.fromkeys(("extra_forbidden", "none_required"), _MISPLACED),
+            "extra_forbidden": _MISPLACED,
+            "none_required": _NOT_IN_SPEC if set(problem["loc"]) & set(_PLACEMENT) else _MISPLACED,
             "string_type": f"{show(problem['input'])} is not text. Quote it.",
         }
         general = f"{show(problem['input'])} does not fit here. {problem['msg']}."

@@ -57,14 +57,20 @@ class Resources(Part, extra="forbid"):  # or a misplaced request would pass for 
 class Port(Part):
     host_port: int = 0
     container_port: int = 0
+    protocol: str = "TCP"
 
 
 class Container(Part):
     resources: Resources | None = None
     restart_policy: str = ""
     ports: tuple[Port, ...] = ()
-    requests: None = None  # these two are here only when their indentation slipped
+    # These are here only when misspelt, or when their indentation slipped.
+    resource: None = None
+    requests: None = None
     limits: None = None
+    node_selector: None = None
+    affinity: None = None
+    tolerations: None = None
 
 
 class Toleration(Part, frozen=True):
@@ -73,6 +79,12 @@ class Toleration(Part, frozen=True):
     value: str = ""
     effect: Literal["", "NoSchedule", "PreferNoSchedule", "NoExecute"] = ""
     toleration_seconds: int | None = None
+
+    @model_validator(mode="after")
+    def _is_accepted(self) -> "Toleration":
+        if not self.key and self.operator != "Exists":
+            raise ValueError("has no key. Add one, or write operator: Exists to tolerate every taint.")
+        return self
 
 
 class Requirement(Part):

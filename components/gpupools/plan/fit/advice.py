@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from gpupools import catalog
 from gpupools.config.pool import MAX_NODES
 from gpupools.plan.fit.demand import NVIDIA_GPU, ONE, Demand, is_gpu
-from gpupools.plan.fit.nodes import ZONE_LABELS
+from gpupools.plan.fit.nodes import ZONE_LABELS, NodeGroup
 from gpupools.plan.fit.obstacles import Match, selects
 from gpupools.plan.fit.packing import per_node
 from gpupools.plan.model import PoolPlan
@@ -13,10 +13,12 @@ from gpupools.plan.model import PoolPlan
 
 def smallest_fix(demand: Demand, matches: Sequence[Match]) -> str:
     for resource in filter(is_gpu, demand.requests):
-        largest = max(matches, key=lambda match: match.group.room.get(resource) or 0, default=None)
-        has = (largest.group.room.get(resource) or 0) // ONE if largest else 0
-        if (asked := demand.requests[resource] // ONE) > has:
-            return _more_gpus(resource, asked, has, largest.group.pool if largest and has else None)
+        gpus = [(match.group, has // ONE) for match in matches if (has := match.group.room.get(resource))]
+        asked = demand.requests[resource] // ONE
+        if all(asked > has for _, has in gpus):
+            selected = [(group, has) for group, has in gpus if _may_select(demand, group)] or gpus
+            group, has = max(selected, key=lambda each: (not _is_shared(each[0]), each[1]), default=(None, 0))
+            return _more_gpus(resource, asked, has, group)
     if not matches:
         return "Fix: add a pool."
     nearest = min(matches, key=lambda match: sum(obstacle.cost for obstacle in match.obstacles))
@@ -24,18 +26,30 @@ def smallest_fix(demand: Demand, matches: Sequence[Match]) -> str:
     return f"Fix, to run on {nearest.group.name}: {', and '.join(fixes)}."
 
 
-def _more_gpus(resource: str, asked: int, has: int, pool: PoolPlan | None) -> str:
+def _may_select(demand: Demand, group: NodeGroup) -> bool:
+    unknown = (*group.unknown_labels, *ZONE_LABELS)
+    return selects(demand.role.spec, group.labels | group.late_labels, unknown) is not False
+
+
+def _is_shared(group: NodeGroup) -> bool:
+    """A process can use only one of its MIG instances or time-slices."""
+    return bool(group.pool and (group.pool.settings.mig or group.pool.settings.time_slicing))
+
+
+def _more_gpus(resource: str, asked: int, has: int, group: NodeGroup | None) -> str:
+    pool = group.pool if group else None
     if not resource.endswith(".com/gpu"):
         return f"Fix: ask for {NVIDIA_GPU}, which is also the name of MIG instances and time-slices here."
     sizes = catalog.cheapest(lambda size: f"{size.vendor}.com/gpu" == resource and (size.gpus or 0) >= asked)
     sizes.sort(key=lambda size: (size.aks_supported != "yes", not pool or size.gpu_model != pool.size.gpu_model))
     bigger = f"add a pool of {sizes[0].size}, which has {sizes[0].gpus}" if sizes else ""
-    if not has:
+    if group is None:
         return f"No node has {resource}. Fix: {bigger or 'add a GPU pool, and split the work into smaller pods'}."
-    each = max(gpus for gpus in range(1, has + 1) if asked % gpus == 0)
+    each = 1 if _is_shared(group) else max(gpus for gpus in range(1, has + 1) if asked % gpus == 0)
+    job = f"gpupools job STACK --gpus {asked}" + (f" --pool {pool.name}" if pool else "")
     return (
         f"A pod cannot span nodes: it asks for {asked} GPUs, and the largest node has {has}. Fix: run {asked // each} "
-        f"pods of {each} GPU{'s' * (each > 1)} (`gpupools job STACK --gpus {asked}` writes such a Job)"
+        f"pods of {each} GPU{'s' * (each > 1)} (`{job}` writes such a Job)"
         f"{bigger and ', or '}{bigger}."
     )
 

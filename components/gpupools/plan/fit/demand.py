@@ -22,14 +22,15 @@ class Demand:
     role: Role
     requests: dict[str, int]
     one_per_node: bool
-    host_ports: frozenset[int]
+    host_ports: frozenset[str]
     invalid: list[str]  # what the API server would refuse
     unmodelled: list[str]
     mentioned: list[str]  # resources that any container names, even with 0; each earns a toleration
 
     @property
     def wants_our_pools(self) -> bool:
-        return any(map(is_gpu, self.requests)) or self.selectors_mention("gpupools/")
+        wants_any_gpu = any(map(is_gpu, self.requests)) and not self.selectors_mention("agentpool")
+        return wants_any_gpu or self.selectors_mention("gpupools/")
 
     def selectors_mention(self, text: str) -> bool:
         return text in repr((self.role.spec.node_selector, self.role.spec.affinity))
@@ -50,7 +51,7 @@ class Demand:
     @cached_property
     def claims(self) -> dict[str, int]:
         """Its requests, and its host ports as resources of which a node has one."""
-        return self.requests | {f"port {port}": ONE for port in self.host_ports}
+        return self.requests | dict.fromkeys(sorted(self.host_ports), ONE)
 
     @property
     def has_volumes(self) -> bool:
@@ -63,8 +64,12 @@ def demand_of(role: Role) -> Demand:
     unmodelled = _unmodelled(role)
     if requests.pop("ephemeral-storage", 0) > _SURE_DISK:
         unmodelled.append("more than 20Gi of ephemeral-storage")
-    ports = (port for container in spec.containers for port in container.ports)
-    host_ports = frozenset(port.host_port or spec.host_network * port.container_port for port in ports) - {0}
+    host_ports = frozenset(
+        f"port {number}/{port.protocol}"
+        for container in spec.containers
+        for port in container.ports
+        if (number := port.host_port or spec.host_network * port.container_port)
+    )
     one_per_node = bool(host_ports) or any(_keeps_itself_apart(term, role) for term in _anti_affinity(spec))
     mentioned = [name for each in (*spec.init_containers, *spec.containers) for name in _asked(each.resources)]
     return Demand(role, {**requests, PODS: ONE}, one_per_node, host_ports, _invalid(spec), unmodelled, mentioned)

@@ -21,7 +21,7 @@ _NAMES_A_POOL = (marks.POOL, marks.POOL_ID, "agentpool", "kubernetes.azure.com/a
 class Obstacle:
     cause: str
     fix: str
-    cost: int  # how much the fix asks of the user
+    cost: float  # how much the fix asks of the user
     resource: str = ""
 
 
@@ -62,6 +62,8 @@ class Matcher:
             placed = self._placements[demand.placement] = [_place(demand, each, self._admitted) for each in self.groups]
         # Most groups have room, and most pods ask for an amount that another has asked for already.
         short = set().union(*(self._short_of(*request) for request in demand.requests.items()))
+        if demand.host_ports:
+            short |= {index for index, group in enumerate(self.groups) if demand.host_ports & group.room.keys()}
         return [_with_resources(demand, each) if index in short else each for index, each in enumerate(placed)]
 
     def _short_of(self, resource: str, asked: int) -> set[int]:
@@ -139,7 +141,10 @@ def _match_labels(spec: PodSpec, result: Match) -> None:
     answers = [selects(spec, variant, group.unknown_labels) for variant in variants]
     if True in answers:
         # Azure spreads a pool over its zones, so count only what the accepted ones are sure to get.
-        result.nodes = min(group.count, max(1, group.count * answers.count(True) // len(answers)))
+        sure = group.count * answers.count(True) // len(answers)
+        result.nodes = sure or min(group.count, 1)
+        if result.nodes > sure:
+            result.doubts.append("which zones Azure gives a node, since the pool has fewer nodes than zones")
     elif None in answers:
         result.doubts.append("a selector on labels whose values are known only on the running node")
     else:
@@ -175,7 +180,9 @@ def _with_resources(demand: Demand, placed: Match) -> Match:
         else:
             name, left = escaped(resource), amount(resource, has)
             cause = f"a node has {left} {name} for workloads, and the pod asks for {amount(resource, asked)}"
-            result.obstacles.append(Obstacle(cause, f"ask for at most {left} {name}", 3, resource))
+            result.obstacles.append(Obstacle(cause, f"ask for at most {left} {name}", 3 - has / asked, resource))
+    for port in sorted(demand.host_ports & group.room.keys()):
+        result.obstacles.append(Obstacle(f"a DaemonSet holds {escaped(port)}", "use another host port", 2, port))
     return result
 
 

@@ -55,7 +55,7 @@ def judge_all(workloads: Sequence[Workload], plan: ClusterPlan) -> list[Verdict]
     groups, verdicts = node_groups(plan), {}
     for index, workload in enumerate(workloads):
         if workload.kind == "DaemonSet":
-            verdicts[index], groups = _judge_daemon_set(workload, groups, plan.is_aks)
+            verdicts[index], groups = _judge_daemon_set(workload, groups, plan)
     alike: dict[Hashable, Verdict] = {}
     matcher = Matcher(groups)
     for index, workload in enumerate(workloads):
@@ -99,7 +99,9 @@ def judge(workload: Workload, demands: Sequence[Demand], matcher: Matcher, is_ak
     return verdict
 
 
-def _judge_daemon_set(workload: Workload, groups: list[NodeGroup], is_aks: bool) -> tuple[Verdict, list[NodeGroup]]:
+def _judge_daemon_set(
+    workload: Workload, groups: list[NodeGroup], plan: ClusterPlan
+) -> tuple[Verdict, list[NodeGroup]]:
     """It fits if it has room on every node that it selects. It returns the room that it leaves."""
     demand = demand_of(workload.roles[0])
     matches = Matcher(groups, admitted=False).matches(demand)
@@ -107,7 +109,7 @@ def _judge_daemon_set(workload: Workload, groups: list[NodeGroup], is_aks: bool)
     stuck = [each for each in selected if each.obstacles]
     landed = [each for each in selected if each.is_certain]
     verdict = Verdict(workload, True, [each.group.name for each in landed], [*demand.invalid, *_reasons(matches)])
-    verdict.warnings = list(advice.warnings(demand, landed, is_aks, can_wake=False))
+    verdict.warnings = list(advice.warnings(demand, landed, plan.is_aks, can_wake=False))
     if not selected and demand.selectors_mention("windows"):
         return verdict, groups  # charts ship these for clusters that have such nodes
     if stuck:
@@ -115,18 +117,21 @@ def _judge_daemon_set(workload: Workload, groups: list[NodeGroup], is_aks: bool)
         verdict.reasons.append(f"Its pods would stay Pending on {names}. Fix: ask for less, or select other pools.")
     elif not selected and not demand.invalid:
         verdict.reasons.append(advice.smallest_fix(demand, matches))
-    if stuck or not selected:
+    if stuck:
         verdict.fits = False
+    elif not selected:
+        verdict = _allow_for_other_pools(replace(verdict, fits=False), [demand], plan)
     elif doubts := demand.unmodelled + [doubt for each in selected if not landed for doubt in each.doubts]:
         verdict.fits = None
         verdict.reasons.append(_not_modelled(doubts))
         verdict.warnings.append(_not_modelled(doubts))
     taken = {each.group.name for each in selected if not each.obstacles}
-    return verdict, [replace(g, room=minus(g.room, demand, 1)) if g.name in taken else g for g in groups]
+    held = dict.fromkeys(demand.host_ports, 0)
+    return verdict, [replace(g, room=minus(g.room, demand, 1) | held) if g.name in taken else g for g in groups]
 
 
 def _allow_for_other_pools(verdict: Verdict, demands: Sequence[Demand], plan: ClusterPlan) -> Verdict:
-    """An existing cluster has pools that we cannot see. They may take any pod that asks for neither ours nor a GPU."""
+    """An existing cluster has pools that we cannot see. They may take any pod that is not meant for ours."""
     if (
         plan.system is None
         and verdict.fits is False
