@@ -46,6 +46,21 @@ def test_a_respelt_stack_has_no_changes(files):
     assert "Nothing changes" in command("diff", *paths).stdout
 
 
+@pytest.mark.parametrize(
+    ("new", "words"),
+    [
+        (config({"g": T4S | {"protect": True}}), "pools.g.protect: false to true"),
+        (config({"g": T4S | {"replace": "delete-first"}}), "pools.g.replace"),
+        (config({"g": T4S | {"hardware": {"usdPerHourLinux": 9}}}), "Monthly cost"),
+        (config({"g": T4S}) | {"gpupools:workloads": ["*.yaml"]}, "workloads: "),
+    ],
+)
+def test_an_edit_that_changes_no_resource_is_still_shown(files, new, words):
+    paths = files(config({"g": T4S}), new)
+    text = command("diff", *paths).stdout
+    assert (words in text, "Nothing changes" in text, json_command("diff", *paths)[1]["changes"]) == (True, False, [])
+
+
 def test_destructive_changes_come_first_with_gpus_and_cost(files):
     old = config({"a": T4S, "b": T4S, "z": {"vmSize": A100}})
     new = config({"a": T4S | {"maxCount": 5}, "b": T4S | {"maxPods": 50}, "c": {"vmSize": CPU}})
@@ -118,6 +133,15 @@ def test_users_text_stays_text(files):  # C14
     assert not any(markup in row for markup in ("<img", "<a ", "<code", "<em", "@team", "#1", "http://"))
 
 
+def commit():
+    for arguments in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "a"],
+    ):
+        subprocess.run(["git", *arguments], check=True, capture_output=True)
+
+
 @pytest.fixture
 def repository(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -125,12 +149,7 @@ def repository(tmp_path, monkeypatch):
     (tmp_path / "stacks").mkdir()
     for name in ("kept", "gone", "same"):
         write(tmp_path / "stacks", config({"g": T4S}), name)
-    for arguments in (
-        ["init"],
-        ["add", "."],
-        ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "a"],
-    ):
-        subprocess.run(["git", *arguments], check=True, capture_output=True)
+    commit()
     (tmp_path / "stacks/Pulumi.gone.yaml").unlink()
     for name in ("kept", "new"):
         write(tmp_path / "stacks", config({"g": T4S | {"maxCount": 5}}), name)
@@ -146,9 +165,19 @@ def test_against_a_commit(repository, stack, actions):
     assert (status, [each["action"] for each in result["changes"]]) == (0, actions)
 
 
+def test_a_workloads_warning_is_new_only_if_its_manifest_or_the_pools_changed(repository):
+    write(repository / "stacks", config({"g": T4S}, workloadCheck="warn") | {"gpupools:workloads": ["*.yml"]}, "kept")
+    (repository / "old.yml").write_text(yaml.safe_dump(pod("old", gpus=2)))
+    commit()
+    (repository / "new.yml").write_text(yaml.safe_dump(pod("new", gpus=2)))
+    found = json_command("diff", "kept", "--base", "HEAD")[1]["findings"]
+    assert [each["path"] for each in found] == ["workloads.Pod/new"]
+
+
 def test_wrong_usage(repository):
     for arguments in (["kept"], ["kept", "--base=--output=x"], ["nope", "--base", "HEAD"], ["kept", "no.yaml"]):
         assert command("diff", *arguments).exit_code == 2
+    assert "git knows no commit" in command("diff", "kept", "--base", "").output
     assert "is new" in command("diff", os.devnull, "kept").stdout
 
 

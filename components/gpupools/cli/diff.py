@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,7 @@ import typer
 from gpupools.cli import markdown
 from gpupools.cli.common import CheckedStack, JsonOption, check_file, finish, wrong_usage
 from gpupools.config.stackfile import parse_stack_file, read_stack_file, stack_name, stack_path
-from gpupools.findings import InputError, errors_in, show, warning
+from gpupools.findings import Finding, InputError, errors_in, show, warning
 from gpupools.plan import changes, cost
 from gpupools.plan.model import ClusterPlan
 
@@ -26,13 +27,14 @@ def diff(
     if (second is None) == (base is None):
         wrong_usage("diff", "takes OLD NEW, or STACK --base REF.", as_json)
     try:
-        comparison = compare_with_base(first, base) if base else _compare_files(first, second or "")
+        comparison = _compare_files(first, second or "") if base is None else compare_with_base(first, base)
     except InputError as failure:
         wrong_usage("diff", str(failure), as_json)
     sides = {"before": comparison.old, "after": comparison.new}
     document = {
         "changes": [change.to_json() for change in comparison.changes],
         "cluster": comparison.cluster,
+        "otherSettings": comparison.other_settings,
         "stopFitting": comparison.stop_fitting,
         "gpus": {side: plan and markdown.gpus_of(plan) for side, plan in sides.items()},
         "cost": {side: plan and cost.total_json(plan.all_pools) for side, plan in sides.items()},
@@ -49,7 +51,8 @@ def compare_with_base(stack: str, base: str) -> markdown.Comparison:
     if data is None and not path.exists():
         raise InputError(f"there is no stack {show(stack)}, here or at {show(base)}. Check its name.")
     old = None if data is None else check_file(lambda: parse_stack_file(data, path))
-    return _compare(stack_name(path), old, check_file(lambda: read_stack_file(path)) if path.exists() else None)
+    new = check_file(lambda: read_stack_file(path)) if path.exists() else None
+    return _compare(stack_name(path), old, new, lambda file: _is_unchanged(file, base))
 
 
 def _compare_files(first: str, second: str) -> markdown.Comparison:
@@ -63,7 +66,7 @@ def _compare_files(first: str, second: str) -> markdown.Comparison:
         return check_file(lambda: replace(read_stack_file(path), name=name))
 
     old, new = (checked(path) if path else None for path in paths)
-    return _compare(name, old, new)
+    return _compare(name, old, new, lambda _: True)
 
 
 def _at_commit(path: Path, commit: str) -> bytes | None:
@@ -83,18 +86,25 @@ def _at_commit(path: Path, commit: str) -> bytes | None:
     return None if shown.returncode else shown.stdout
 
 
-def _compare(name: str, old: CheckedStack | None, new: CheckedStack | None) -> markdown.Comparison:
+def _is_unchanged(file: Path, commit: str) -> bool:
+    try:
+        return _at_commit(file, commit) == file.read_bytes()
+    except (InputError, OSError):  # it lies outside the repository
+        return False
+
+
+def _compare(
+    name: str, old: CheckedStack | None, new: CheckedStack | None, is_unchanged: Callable[[Path], bool]
+) -> markdown.Comparison:
     # The base may break a rule that is newer than it is, and this change may be the cure.
     before, after = old.draft if old else None, new.plan if new else None
     if new and not after:
-        return markdown.Comparison(name, None, None, "The stack has errors.", [], [], [], errors_in(new.findings))
-    known = {(finding.path, finding.message) for finding in (old.findings if old else [])}
+        return markdown.Comparison(name, None, None, "The stack has errors.", errors_in(new.findings))
+    known = {(each.path, each.message) for each in (_known_findings(old, is_unchanged) if old else [])}
     found = new.with_workloads().findings if new else []
     findings = [each for each in found if (each.path, each.message) not in known]
     if old and not before:
-        return markdown.Comparison(
-            name, None, after, "The old file cannot be read, so nothing is compared.", [], [], [], findings
-        )
+        return markdown.Comparison(name, None, after, "The old file cannot be read, so nothing is compared.", findings)
     note = (
         "This stack is new." if not old else "" if new else "This stack's file is removed. Run `pulumi destroy` first."
     )
@@ -108,9 +118,15 @@ def _compare(name: str, old: CheckedStack | None, new: CheckedStack | None) -> m
     changed = changes.pool_changes(before, after)
     findings = [*changes.refusals(before, after, changed), *findings]
     stopped = _stop_fitting(before, after, new) if before and after and new else []
-    return markdown.Comparison(
-        name, before, after, note, changed, changes.cluster_changes(before, after), stopped, findings
-    )
+    cluster = changes.cluster_changes(before, after)
+    others = changes.silent_changes(before, after, [each.workloads if each else () for each in (old, new)])
+    return markdown.Comparison(name, before, after, note, findings, changed, cluster, others, stopped)
+
+
+def _known_findings(old: CheckedStack, is_unchanged: Callable[[Path], bool]) -> list[Finding]:
+    """Only today's manifests are read, so a changed one tells nothing of the base. Errors still stop `pulumi up`."""
+    warnings = [each for each in old.with_workloads().findings[len(old.findings) :] if each.severity == "warning"]
+    return old.findings + [each for each in warnings if is_unchanged(Path(each.place.rpartition(":")[0]))]
 
 
 def _stop_fitting(before: ClusterPlan, after: ClusterPlan, stack: CheckedStack) -> list[str]:

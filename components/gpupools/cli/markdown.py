@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gpupools.findings import Finding
 from gpupools.plan import cost
@@ -19,10 +19,11 @@ class Comparison:
     old: ClusterPlan | None
     new: ClusterPlan | None
     note: str  # that the stack is new, is gone, or could not be compared
-    changes: list[Change]
-    cluster: list[str]
-    stop_fitting: list[str]
     findings: list[Finding]
+    changes: list[Change] = field(default_factory=list)
+    cluster: list[str] = field(default_factory=list)
+    other_settings: list[str] = field(default_factory=list)
+    stop_fitting: list[str] = field(default_factory=list)
 
 
 def as_text(text: str) -> str:
@@ -47,7 +48,7 @@ def render(comparison: Comparison) -> str:
 
 def _blocks(c: Comparison) -> Iterator[str]:
     yield f"### Stack {as_text(c.stack)}"
-    if c.note or not (c.changes or c.cluster):
+    if c.note or not (c.changes or c.cluster or c.other_settings):
         yield c.note or "Nothing changes in this stack's settings."
     if c.changes:
         rows = [
@@ -56,12 +57,13 @@ def _blocks(c: Comparison) -> Iterator[str]:
         ]
         yield _table(["Pool", "Is", "Running pods", "Because"], rows)
     yield from _list("The cluster is updated in place", c.cluster)
+    yield from _list("Other settings", c.other_settings)
     yield from _list("Workloads that stop fitting", c.stop_fitting)
     worst_first = sorted(c.findings, key=lambda finding: finding.severity)
     yield from _list("Findings", [f"{finding.severity}: {finding}" for finding in worst_first])
-    if c.changes:
+    money = [str(cost.cost_of(plan.all_pools)) if plan else "nothing" for plan in (c.old, c.new)]
+    if c.changes or (c.other_settings and money[0] != money[1]):
         gpus = [" to ".join(dict.fromkeys(map(str, gpus_of(plan).values()))) for plan in (c.old, c.new)]
-        money = [str(cost.cost_of(plan.all_pools)) if plan else "nothing" for plan in (c.old, c.new)]
         yield _table(["Minimum to maximum", "Before", "After"], [["GPUs", *gpus], ["Monthly cost", *money]])
         yield f"Cost is {cost.basis()}."
 

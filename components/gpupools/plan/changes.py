@@ -1,6 +1,6 @@
 """What going from one plan to another does. It compares what the components are built from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ _WORST_FIRST = ("removes-nodes", "restarts-pods", "none")
 _DESTRUCTIVE_FIRST = ("delete", "replace", "update", "create")
 # Settings that show as changes of the pools, or as a new cluster.
 _NOT_THE_CLUSTERS = {"name", "kind", "existing", "system", "network", "gpu_stack", "send_skip_driver_tag"}
+_SILENT = {"protect", "replace", "hardware"}
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,22 @@ def cluster_changes(old: ClusterPlan | None, new: ClusterPlan | None) -> list[st
         plan.settings.model_dump(mode="json", by_alias=True, exclude=_NOT_THE_CLUSTERS) for plan in (old, new)
     )
     return list(_differences(before, after))
+
+
+def silent_changes(old: ClusterPlan | None, new: ClusterPlan | None, workloads: Sequence[Sequence[str]]) -> list[str]:
+    """Edits that no resource need show. `workloads` has the old and the new patterns."""
+    if not (old and new):
+        return []
+
+    def settings(plan: ClusterPlan, patterns: Sequence[str]) -> dict[str, Any]:
+        pools = {
+            name: plan.pools[name].settings.model_dump(mode="json", by_alias=True, include=_SILENT)
+            for name in old.pools
+            if name in new.pools
+        }
+        return {"pools": pools, "workloads": list(patterns)}
+
+    return list(_differences(settings(old, workloads[0]), settings(new, workloads[1])))
 
 
 def refusals(old: ClusterPlan | None, new: ClusterPlan | None, changes: list[Change]) -> Iterator[Finding]:
