@@ -6,7 +6,7 @@ import yaml
 from gpupools.config import manifests
 from tests.cluster.staging import owner, pod
 from tests.support import A100, CPU, EXISTING, MI300X, T4
-from tests.support.plans import command, json_command
+from tests.support.plans import command, json_command, plan
 from tests.support.stacks import config, write
 
 FOUR_T4 = {"t4": {"vmSize": T4, "minCount": 0, "maxCount": 4}}
@@ -217,6 +217,16 @@ def test_a_daemon_set_holds_its_host_port(verdict, protocol, fits):
     assert (result["fits"], "holds port 9100/TCP" in str(result["reasons"])) == (fits, not fits)
 
 
+def test_no_port_clashes_on_another_address_or_with_a_second_copy_of_its_daemon_set(fit):
+    def on(address):
+        ports = [{"hostPort": 53, "hostIP": address}]
+        return pod("p", containers=[{"ports": ports}], tolerations=[{"operator": "Exists"}])
+
+    agent = owner("DaemonSet", on("127.0.0.1"))
+    result = fit(agent, agent, on("127.0.0.2"), on("127.0.0.1"))[1]
+    assert [each["fits"] for each in result["workloads"]] == [True, True, True, False]
+
+
 @pytest.mark.parametrize(("count", "fits"), [(2, None), (3, True)])
 def test_a_zone_is_sure_of_a_node_only_if_each_zone_gets_one(verdict, count, fits):
     pinned = pod("p", gpus=1, nodeSelector={"topology.kubernetes.io/zone": "eastus2-2"})
@@ -240,6 +250,7 @@ def test_a_charts_windows_daemon_set_is_no_failure(verdict):
         (owner("DaemonSet", pod("p")), None),
         (pod("p", gpus=2, nodeSelector={"agentpool": "theirs"}), None),
         (pod("p", gpus=2), False),
+        (pod("p", gpus=2, nodeSelector={"agentpool": plan(FOUR_T4).pools["t4"].azure_name}), False),
         (owner("DaemonSet", pod("p", nodeSelector={"gpupools/pool": "t4"})), False),
     ],
 )

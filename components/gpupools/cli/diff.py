@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -52,7 +53,7 @@ def compare_with_base(stack: str, base: str) -> markdown.Comparison:
         raise InputError(f"there is no stack {show(stack)}, here or at {show(base)}. Check its name.")
     old = None if data is None else check_file(lambda: parse_stack_file(data, path))
     new = check_file(lambda: read_stack_file(path)) if path.exists() else None
-    return _compare(stack_name(path), old, new, lambda file: _is_unchanged(file, base))
+    return _compare(stack_name(path), old, new, cache(lambda file: _is_unchanged(file, base)))
 
 
 def _compare_files(first: str, second: str) -> markdown.Comparison:

@@ -58,6 +58,7 @@ class Port(Part):
     host_port: int = 0
     container_port: int = 0
     protocol: str = "TCP"
+    host_ip: str = Field("", alias="hostIP")
 
 
 class Container(Part):

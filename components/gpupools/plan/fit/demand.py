@@ -1,7 +1,7 @@
 """What one pod asks of a node."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,10 +27,9 @@ class Demand:
     unmodelled: list[str]
     mentioned: list[str]  # resources that any container names, even with 0; each earns a toleration
 
-    @property
-    def wants_our_pools(self) -> bool:
+    def wants_our_pools(self, azure_names: Iterable[str]) -> bool:
         wants_any_gpu = any(map(is_gpu, self.requests)) and not self.selectors_mention("agentpool")
-        return wants_any_gpu or self.selectors_mention("gpupools/")
+        return wants_any_gpu or any(map(self.selectors_mention, ("gpupools/", *azure_names)))
 
     def selectors_mention(self, text: str) -> bool:
         return text in repr((self.role.spec.node_selector, self.role.spec.affinity))
@@ -65,7 +64,7 @@ def demand_of(role: Role) -> Demand:
     if requests.pop("ephemeral-storage", 0) > _SURE_DISK:
         unmodelled.append("more than 20Gi of ephemeral-storage")
     host_ports = frozenset(
-        f"port {number}/{port.protocol}"
+        f"port {number}/{port.protocol}" + (f" on {port.host_ip}" if port.host_ip not in ("", "0.0.0.0") else "")
         for container in spec.containers
         for port in container.ports
         if (number := port.host_port or spec.host_network * port.container_port)

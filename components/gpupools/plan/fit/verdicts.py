@@ -53,10 +53,13 @@ def check_workloads(plan: ClusterPlan, patterns: Sequence[str], root: Path) -> l
 
 def judge_all(workloads: Sequence[Workload], plan: ClusterPlan) -> list[Verdict]:
     groups, verdicts = node_groups(plan), {}
+    alike: dict[Hashable, Verdict] = {}
     for index, workload in enumerate(workloads):
         if workload.kind == "DaemonSet":
-            verdicts[index], groups = _judge_daemon_set(workload, groups, plan)
-    alike: dict[Hashable, Verdict] = {}
+            identity = workload.name, demand_of(workload.roles[0]).shape  # a second copy takes no more room
+            if identity not in alike:
+                alike[identity], groups = _judge_daemon_set(workload, groups, plan)
+            verdicts[index] = replace(alike[identity], workload=workload)
     matcher = Matcher(groups)
     for index, workload in enumerate(workloads):
         if index not in verdicts:
@@ -114,7 +117,8 @@ def _judge_daemon_set(
         return verdict, groups  # charts ship these for clusters that have such nodes
     if stuck:
         names = ", ".join(each.group.name for each in stuck)
-        verdict.reasons.append(f"Its pods would stay Pending on {names}. Fix: ask for less, or select other pools.")
+        fix = stuck[0].obstacles[0].fix or "ask for less"
+        verdict.reasons.append(f"Its pods would stay Pending on {names}. Fix: {fix}, or select other pools.")
     elif not selected and not demand.invalid:
         verdict.reasons.append(advice.smallest_fix(demand, matches))
     if stuck:
@@ -132,10 +136,11 @@ def _judge_daemon_set(
 
 def _allow_for_other_pools(verdict: Verdict, demands: Sequence[Demand], plan: ClusterPlan) -> Verdict:
     """An existing cluster has pools that we cannot see. They may take any pod that is not meant for ours."""
+    ours = [pool.azure_name for pool in plan.pools.values()]
     if (
         plan.system is None
         and verdict.fits is False
-        and not any(each.invalid or each.wants_our_pools for each in demands)
+        and not any(each.invalid or each.wants_our_pools(ours) for each in demands)
     ):
         note = _not_modelled(["the existing cluster's other pools"])
         return replace(verdict, fits=None, reasons=[*verdict.reasons, note], warnings=[*verdict.warnings, note])
