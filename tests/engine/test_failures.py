@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.standins.cloud import is_within
 from tests.engine.test_edits import POOL_KINDS
-from tests.engine.test_lifecycle import edited, pool_writes
+from tests.engine.test_lifecycle import count_of, edited, pool_writes
 from tests.support import T4
 from tests.support.edits import BASES
 
@@ -26,6 +26,12 @@ def test_the_old_pool_stays_until_the_new_one_is_made(engine, kind):
     old = engine.pools()["gpu"]
     engine.configure(edited(settings, {"pool.maxPods": 40}))
     fails_twice(engine, POOL_KINDS[kind == "vmss"])
+    with engine.meddle() as cloud:
+        cloud.faults = [["read", {"aks": "ManagedCluster", "vmss": "VirtualMachineScaleSet"}[kind], "Status=429"]]
+    throttled = engine.attempt("up")
+    assert (throttled.ok, "Status=429" in throttled.text, throttled.log) == (False, True, [])
+    with engine.meddle() as cloud:  # as an interrupted retry leaves it
+        cloud.get(engine.pools()["gpu"]["id"])["provisioningState"] = "Updating"
     assert engine.cloud.get(old["id"]) == old
     assert pool_writes(engine.must("up")) == [("update", "gpu"), ("delete", "gpu")]
     assert engine.must("preview").steps == set()
@@ -38,6 +44,18 @@ def test_a_failed_cluster_is_tried_again_before_any_pool(engine, kind, failing):
     assert engine.pools() == {}
     engine.must("up")
     assert {each["provisioningState"] for each in engine.cloud.all(failing)} == {"Succeeded"}
+    assert engine.must("preview").steps == set()
+
+
+@pytest.mark.parametrize("kind", BASES)
+def test_a_retry_without_a_refresh_keeps_the_autoscalers_count(engine, kind):
+    engine.live_stack(edited(BASES[kind], {"pool.minCount": 1, "pool.maxCount": 3}))
+    with engine.meddle() as cloud:
+        live = cloud.get(engine.pools()["gpu"]["id"])
+        live.get("sku", live)["capacity" if kind == "vmss" else "count"] = 3
+        live["provisioningState"] = "Failed"
+    assert pool_writes(engine.must("up", "--refresh=false")) == [("update", "gpu")]
+    assert count_of(engine.pools()["gpu"]) == 3
     assert engine.must("preview").steps == set()
 
 

@@ -7,8 +7,9 @@ The count is read back from Azure, and stays once a try has worked.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import pulumi
 
@@ -27,16 +28,20 @@ class Live(Protocol):
     def tags(self) -> Mapping[str, str] | None: ...
 
 
-def look_up(get: Callable[..., Found], parent: pulumi.Resource, **names: Any) -> Found | None:
+def look_up(get: Callable[..., Found], parent: pulumi.Resource, **names: str) -> Found | None:
     try:
         # Blocking, because a resource's options cannot be Outputs.
         return get(**names, opts=pulumi.InvokeOptions(parent=parent))
-    except Exception:  # the SDK has no narrower type for "not found"
-        return None
+    except Exception as failure:  # the SDK has no narrower type
+        if re.search(r"NotFound|\b404\b", str(failure)):
+            return None
+        problem = f"Azure did not say what state {'/'.join(names.values())} is in. Try again. {failure}"
+        raise pulumi.RunError(problem) from None
 
 
 def retry_count(live: Live, so_far: str | None) -> str | None:
-    if live.provisioning_state not in UNFINISHED:
+    retry_was_interrupted = so_far and live.provisioning_state == "Updating"
+    if live.provisioning_state not in UNFINISHED and not retry_was_interrupted:
         return so_far
     pulumi.log.warn(f"Azure reports {live.name} as {live.provisioning_state}, so `pulumi up` sends it again.")
     return str(int(so_far) + 1) if so_far and so_far.isdecimal() else "1"

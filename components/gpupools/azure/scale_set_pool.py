@@ -33,11 +33,17 @@ class ScaleSetPool(pulumi.ComponentResource):
         placement_group = pool.settings.proximity_placement_group_id
         names = {"resource_group_name": workers.group.planned_name, "vm_scale_set_name": pool.azure_name}
         live = look_up(compute.get_virtual_machine_scale_set, self, **names)
-        common: dict[str, Any] = {**workers.group.common, "tags": with_retry_count(pool.tags, live)}
+        tags = with_retry_count(pool.tags, live)
+        common: dict[str, Any] = {**workers.group.common, "tags": tags}
+        # A retry needs no edit, so it can come in a run without a refresh, where the count in the state is stale.
+        live_count = live.sku.capacity if pool.autoscaled and live and live.sku and live.tags != tags else None
+        keeps_count = pool.autoscaled and live_count is None
         self.resource = compute.VirtualMachineScaleSet(
             name,
             vm_scale_set_name=pool.azure_name,
-            sku=compute.SkuArgs(name=pool.size.size, tier="Standard", capacity=pool.min_count),
+            sku=compute.SkuArgs(
+                name=pool.size.size, tier="Standard", capacity=pool.min_count if live_count is None else live_count
+            ),
             zones=pool.settings.zones or None,
             orchestration_mode="Uniform",
             upgrade_policy=compute.UpgradePolicyArgs(mode=compute.UpgradeMode.MANUAL),  # Azure would not drain
@@ -47,9 +53,7 @@ class ScaleSetPool(pulumi.ComponentResource):
             virtual_machine_profile=_profile(pool, workers),
             **common,
             opts=pool_options(pool, self, workers.group.resource, opts).merge(
-                pulumi.ResourceOptions(
-                    ignore_changes=["sku.capacity"] * pool.autoscaled + respelt_size(pool, "sku.name")
-                )
+                pulumi.ResourceOptions(ignore_changes=["sku.capacity"] * keeps_count + respelt_size(pool, "sku.name"))
             ),
         )
         self.register_outputs({})

@@ -7,7 +7,7 @@ import uuid
 from pulumi.provider.experimental import provider as sdk
 
 from tests.engine.standins import arm
-from tests.engine.standins.cloud import Cloud
+from tests.engine.standins.cloud import Cloud, opened
 from tests.engine.standins.plain import PlainProvider, plain, properties
 from tests.support import EXISTING, SUBSCRIPTION
 from tests.support.mocks import KUBECONFIG
@@ -81,6 +81,9 @@ class Azure(PlainProvider):
 
     async def invoke(self, request):
         function, arguments = request.tok.rpartition(":")[2], plain(request.args)
+        if Cloud(self.path).faults:  # otherwise write nothing: the CLI does not wait for a read when it gives up
+            with opened(self.path) as cloud:
+                cloud.strike("read", function.removeprefix("get"))
         if function == "getClientConfig":
             answer = {"objectId": "deployer", "subscriptionId": SUBSCRIPTION.split("/")[2], "tenantId": "tenant"}
         elif (kind := function.removeprefix("get")).startswith("VirtualMachine"):

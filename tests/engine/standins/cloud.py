@@ -22,10 +22,13 @@ class Cloud:
     def all(self, kind):
         return [each["properties"] for each in self.resources.values() if each["kind"] == kind]
 
-    def write(self, verb, kind, id_, properties=None):
+    def strike(self, verb, kind):
         if fault := next((each for each in self.faults if each[:2] == [verb, kind]), None):
             self.faults.remove(fault)
             raise RefusedError(fault[2])
+
+    def write(self, verb, kind, id_, properties=None):
+        self.strike(verb, kind)
         if properties and kind in self.late_faults:
             self.late_faults.remove(kind)
             properties["provisioningState"] = "Failed"
