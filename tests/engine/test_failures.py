@@ -74,7 +74,7 @@ def test_the_runbook_rebuilds_the_only_vm_while_the_api_server_is_down(engine):
     with engine.meddle() as cloud:
         (vm,) = cloud.all("VirtualMachine")
         cloud.resources = {id_: each for id_, each in cloud.resources.items() if not is_within(id_, vm["id"])}
-    assert "ClusterUnreachable" in engine.attempt("up").text
+    assert "ClusterUnreachable" in engine.attempt("preview").text
     engine.must("refresh", "--target", "**control-plane-0*")
     writes = [(verb, kind) for verb, kind, _ in engine.must("up", "--refresh=false").log]
     assert writes == [("create", "VirtualMachine"), ("create", EXTENSION)]
