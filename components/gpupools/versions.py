@@ -93,5 +93,9 @@ def is_newer(version: str, than: str) -> bool:
     return one[:depth] > other[:depth]
 
 
+def oldest_pool_minor(control_plane: str, kind: str) -> int:
+    return minor(control_plane)[1] - POOL_SKEW[kind]
+
+
 def operator_release(version: str) -> OperatorRelease | None:
     return next((release for release in OPERATOR_RELEASES if numbers(version) >= release.since), None)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.standins.cloud import is_within
 from tests.engine.test_edits import POOL_KINDS
-from tests.engine.test_lifecycle import count_of, edited, pool_writes
+from tests.engine.test_lifecycle import autoscale, count_of, edited, pool_writes
 from tests.support import T4
 from tests.support.edits import BASES
 
@@ -50,10 +50,7 @@ def test_a_failed_cluster_is_tried_again_before_any_pool(engine, kind, failing):
 @pytest.mark.parametrize("kind", BASES)
 def test_a_retry_without_a_refresh_keeps_the_autoscalers_count(engine, kind):
     engine.live_stack(edited(BASES[kind], {"pool.minCount": 1, "pool.maxCount": 3}))
-    with engine.meddle() as cloud:
-        live = cloud.get(engine.pools()["gpu"]["id"])
-        live.get("sku", live)["capacity" if kind == "vmss" else "count"] = 3
-        live["provisioningState"] = "Failed"
+    autoscale(engine, 3, provisioningState="Failed")
     assert pool_writes(engine.must("up", "--refresh=false")) == [("update", "gpu")]
     assert count_of(engine.pools()["gpu"]) == 3
     assert engine.must("preview").steps == set()

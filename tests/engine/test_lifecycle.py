@@ -87,6 +87,14 @@ def count_of(pool):
     return pool.get("sku", pool).get("capacity", pool.get("count"))
 
 
+def autoscale(engine, count, **also):
+    """The pool "gpu", behind Pulumi's back."""
+    with engine.meddle() as cloud:
+        live = cloud.get(engine.pools()["gpu"]["id"])
+        live.get("sku", live)["capacity" if "sku" in live else "count"] = count
+        live.update(also)
+
+
 @both_kinds
 def test_no_edit_resets_the_autoscalers_count_and_a_refresh_leaves_no_diff(engine, kind):
     settings = edited(BASES[kind], {"pool.minCount": 1, "pool.maxCount": 3})
@@ -94,15 +102,11 @@ def test_no_edit_resets_the_autoscalers_count_and_a_refresh_leaves_no_diff(engin
     # On vmss a label edit replaces the pool, so there a tag stands in for it.
     pool_edit = {"pool.labels" if kind == "aks" else "pool.tags": {"a": "b"}}
     for count, change in [(3, pool_edit), (2, {"cluster.autoscaler.expander": "random"}), (3, {"pool.maxCount": 9})]:
-        with engine.meddle() as cloud:
-            live = cloud.get(engine.pools()["gpu"]["id"])
-            live.get("sku", live)["capacity" if kind == "vmss" else "count"] = count
+        autoscale(engine, count)
         engine.configure(settings := edited(settings, change))
         assert engine.must("up").log
         assert count_of(engine.pools()["gpu"]) == count
-    with engine.meddle() as cloud:
-        live = cloud.get(engine.pools()["gpu"]["id"])
-        live.get("sku", live)["capacity" if kind == "vmss" else "count"] = 7
+    autoscale(engine, 7)
     engine.must("refresh")
     assert engine.must("preview").steps == set()
 
@@ -111,8 +115,7 @@ def test_no_edit_resets_the_autoscalers_count_and_a_refresh_leaves_no_diff(engin
 def test_a_pool_that_waits_for_the_clusters_update_is_sent_no_count(engine, change):
     settings = edited(BASES["aks"], {"cluster.kubernetesVersion": "1.35", "pool.minCount": 1, "pool.maxCount": 3})
     engine.live_stack(settings)
-    with engine.meddle() as cloud:
-        cloud.get(engine.pools()["gpu"]["id"])["count"] = 2
+    autoscale(engine, 2)
     engine.configure(edited(settings, change))
     assert ("update", "gpu") in pool_writes(engine.must("up"))
     (sent,) = [

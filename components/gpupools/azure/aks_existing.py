@@ -63,7 +63,7 @@ def _checked(given: str, live: containerservice.GetManagedClusterResult, plan: C
                 f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is newer '
                 f"than the control plane's {running}. Upgrade the cluster first, or write its version."
             )
-        if running and versions.minor(pool.kubernetes_version)[1] < versions.minor(running)[1] - skew:
+        if running and versions.minor(pool.kubernetes_version)[1] < versions.oldest_pool_minor(running, "aks"):
             raise pulumi.RunError(
                 f'cluster.kubernetesVersion: pool {pool.name} would run "{pool.kubernetes_version}", which is over '
                 f"{skew} minors behind the control plane's {running}. Write its version."

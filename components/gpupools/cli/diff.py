@@ -15,6 +15,7 @@ from gpupools.cli.common import CheckedStack, JsonOption, check_file, finish, wr
 from gpupools.config.stackfile import parse_stack_file, read_stack_file, stack_name, stack_path
 from gpupools.findings import Finding, InputError, errors_in, show, warning
 from gpupools.plan import changes, cost
+from gpupools.plan.cluster import workload_findings
 from gpupools.plan.model import ClusterPlan
 
 
@@ -118,15 +119,18 @@ def _compare(
         findings.insert(0, warning("azure-native:subscriptionId", problem))
     changed = changes.pool_changes(before, after)
     findings = [*changes.refusals(before, after, changed), *findings]
-    stopped = _stop_fitting(before, after, new) if before and after and new else []
+    if not (old and before and new and after):
+        return markdown.Comparison(name, before, after, note, findings, changed)
     cluster = changes.cluster_changes(before, after)
-    others = changes.silent_changes(before, after, [each.workloads if each else () for each in (old, new)])
+    others = changes.silent_changes(before, after, old.workloads, new.workloads)
+    stopped = _stop_fitting(before, after, new)
     return markdown.Comparison(name, before, after, note, findings, changed, cluster, others, stopped)
 
 
 def _known_findings(old: CheckedStack, is_unchanged: Callable[[Path], bool]) -> list[Finding]:
     """Only today's manifests are read, so a changed one tells nothing of the base. Errors still stop `pulumi up`."""
-    warnings = [each for each in old.with_workloads().findings[len(old.findings) :] if each.severity == "warning"]
+    found = workload_findings(old.plan, old.workloads, old.file.root) if old.file and old.plan else []
+    warnings = [each for each in found if each.severity == "warning"]
     return old.findings + [each for each in warnings if is_unchanged(Path(each.place.rpartition(":")[0]))]
 
 

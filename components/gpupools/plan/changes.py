@@ -54,9 +54,9 @@ def rebuild_reasons(old: ClusterPlan | None, new: ClusterPlan | None) -> list[st
     return list(_differences(_identity(old), _identity(new))) if old and new else []
 
 
-def cluster_changes(old: ClusterPlan | None, new: ClusterPlan | None) -> list[str]:
+def cluster_changes(old: ClusterPlan, new: ClusterPlan) -> list[str]:
     """Edits to the cluster itself that are made in place."""
-    if not (old and new) or rebuild_reasons(old, new):
+    if rebuild_reasons(old, new):
         return []
     before, after = (
         plan.settings.model_dump(mode="json", by_alias=True, exclude=_NOT_THE_CLUSTERS) for plan in (old, new)
@@ -64,10 +64,10 @@ def cluster_changes(old: ClusterPlan | None, new: ClusterPlan | None) -> list[st
     return list(_differences(before, after))
 
 
-def silent_changes(old: ClusterPlan | None, new: ClusterPlan | None, workloads: Sequence[Sequence[str]]) -> list[str]:
-    """Edits that no resource need show. `workloads` has the old and the new patterns."""
-    if not (old and new):
-        return []
+def silent_changes(
+    old: ClusterPlan, new: ClusterPlan, old_workloads: Sequence[str], new_workloads: Sequence[str]
+) -> list[str]:
+    """Edits that no resource need show."""
 
     def settings(plan: ClusterPlan, patterns: Sequence[str]) -> dict[str, Any]:
         pools = {
@@ -77,7 +77,7 @@ def silent_changes(old: ClusterPlan | None, new: ClusterPlan | None, workloads: 
         }
         return {"pools": pools, "workloads": list(patterns)}
 
-    return list(_differences(settings(old, workloads[0]), settings(new, workloads[1])))
+    return list(_differences(settings(old, old_workloads), settings(new, new_workloads)))
 
 
 def refusals(old: ClusterPlan | None, new: ClusterPlan | None, changes: list[Change]) -> Iterator[Finding]:
@@ -126,7 +126,7 @@ def upgrade_refusals(plan: ClusterPlan, running: str, pools: Mapping[str, str]) 
 
 
 def _lags(pool: str, control_plane: str) -> bool:
-    return versions.minor(control_plane)[1] - versions.minor(pool)[1] > versions.POOL_SKEW["aks"]
+    return versions.minor(pool)[1] < versions.oldest_pool_minor(control_plane, "aks")
 
 
 def _identity(plan: ClusterPlan) -> dict[str, Any]:

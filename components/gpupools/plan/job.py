@@ -81,7 +81,7 @@ def _layouts(pool: PoolPlan, gpus: int) -> list[Layout]:
 
 def _preference(layout: Layout) -> tuple[bool, float, bool, int, int]:
     settings = layout.pool.settings
-    splits_shared_gpus = layout.pods > 1 and bool(settings.mig or settings.time_slicing)
+    splits_shared_gpus = layout.pods > 1 and layout.pool.shares_gpus
     hourly = layout.nodes * (layout.pool.size.usd_per_hour_linux or float("inf"))
     return splits_shared_gpus, hourly, not settings.spot, layout.nodes, layout.pods
 

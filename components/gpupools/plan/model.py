@@ -62,6 +62,11 @@ class PoolPlan:
         return f"{self.path}.{'maxCount' if self.autoscaled else 'count'}"
 
     @property
+    def shares_gpus(self) -> bool:
+        """Then a process can use only one of the devices that a node advertises."""
+        return bool(self.settings.mig or self.settings.time_slicing)
+
+    @property
     def gpu_resource(self) -> str | None:
         return f"{self.size.vendor}.com/gpu" if self.size.has_gpu else None
 

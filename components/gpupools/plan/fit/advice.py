@@ -32,8 +32,7 @@ def _may_select(demand: Demand, group: NodeGroup) -> bool:
 
 
 def _is_shared(group: NodeGroup) -> bool:
-    """A process can use only one of its MIG instances or time-slices."""
-    return bool(group.pool and (group.pool.settings.mig or group.pool.settings.time_slicing))
+    return group.pool is not None and group.pool.shares_gpus
 
 
 def _more_gpus(resource: str, asked: int, has: int, group: NodeGroup | None) -> str:

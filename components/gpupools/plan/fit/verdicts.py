@@ -53,13 +53,15 @@ def check_workloads(plan: ClusterPlan, patterns: Sequence[str], root: Path) -> l
 
 def judge_all(workloads: Sequence[Workload], plan: ClusterPlan) -> list[Verdict]:
     groups, verdicts = node_groups(plan), {}
-    alike: dict[Hashable, Verdict] = {}
+    daemon_sets: dict[Hashable, Verdict] = {}
     for index, workload in enumerate(workloads):
         if workload.kind == "DaemonSet":
-            identity = workload.name, demand_of(workload.roles[0]).shape  # a second copy takes no more room
-            if identity not in alike:
-                alike[identity], groups = _judge_daemon_set(workload, groups, plan)
-            verdicts[index] = replace(alike[identity], workload=workload)
+            demand = demand_of(workload.roles[0])
+            identity = workload.name, demand.shape  # a second copy takes no more room
+            if identity not in daemon_sets:
+                daemon_sets[identity], groups = _judge_daemon_set(workload, demand, groups, plan)
+            verdicts[index] = replace(daemon_sets[identity], workload=workload)
+    alike: dict[Hashable, Verdict] = {}
     matcher = Matcher(groups)
     for index, workload in enumerate(workloads):
         if index not in verdicts:
@@ -103,10 +105,9 @@ def judge(workload: Workload, demands: Sequence[Demand], matcher: Matcher, is_ak
 
 
 def _judge_daemon_set(
-    workload: Workload, groups: list[NodeGroup], plan: ClusterPlan
+    workload: Workload, demand: Demand, groups: list[NodeGroup], plan: ClusterPlan
 ) -> tuple[Verdict, list[NodeGroup]]:
     """It fits if it has room on every node that it selects. It returns the room that it leaves."""
-    demand = demand_of(workload.roles[0])
     matches = Matcher(groups, admitted=False).matches(demand)
     selected = [each for each in matches if all(obstacle.resource for obstacle in each.obstacles)]
     stuck = [each for each in selected if each.obstacles]
@@ -136,15 +137,13 @@ def _judge_daemon_set(
 
 def _allow_for_other_pools(verdict: Verdict, demands: Sequence[Demand], plan: ClusterPlan) -> Verdict:
     """An existing cluster has pools that we cannot see. They may take any pod that is not meant for ours."""
+    if plan.system is not None or verdict.fits is not False:
+        return verdict
     ours = [pool.azure_name for pool in plan.pools.values()]
-    if (
-        plan.system is None
-        and verdict.fits is False
-        and not any(each.invalid or each.wants_our_pools(ours) for each in demands)
-    ):
-        note = _not_modelled(["the existing cluster's other pools"])
-        return replace(verdict, fits=None, reasons=[*verdict.reasons, note], warnings=[*verdict.warnings, note])
-    return verdict
+    if any(each.invalid or each.wants_our_pools(ours) for each in demands):
+        return verdict
+    note = _not_modelled(["the existing cluster's other pools"])
+    return replace(verdict, fits=None, reasons=[*verdict.reasons, note], warnings=[*verdict.warnings, note])
 
 
 def _reasons(matches: Sequence[Match]) -> list[str]:

@@ -31,7 +31,7 @@ def check_pool(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
     path, minor = f"{pool.path}.kubernetesVersion", versions.minor(version)[1]
     if versions.is_newer(version, control_plane):
         yield error(path, f"{show(version)} is newer than the control plane's {control_plane}. Upgrade that first.")
-    elif minor < (oldest := versions.minor(control_plane)[1] - versions.POOL_SKEW[plan.settings.kind]):
+    elif minor < (oldest := versions.oldest_pool_minor(control_plane, plan.settings.kind)):
         yield error(path, f'{show(version)} is too far behind the control plane. Write "1.{oldest}" or later.')
     elif plan.is_aks and versions.minor(version) != versions.minor(control_plane):
         # Only a warning: a pool that is held back exists already, and AKS keeps it running.

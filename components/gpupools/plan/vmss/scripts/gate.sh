@@ -28,7 +28,6 @@ configure_node() {
   address=$(ip -4 -oneline address show dev eth0 | sed -E -n '1s|.* inet ([0-9.]+)/.*|\1|p')
   [[ -n $address ]] || fail "eth0 has no IPv4 address."
   echo "KUBELET_EXTRA_ARGS=--node-ip=$address" | put /etc/default/kubelet
-  mkdir -p "$ROOT/etc/kubernetes"
   echo "$AZURE_JSON" | put /etc/kubernetes/azure.json # holds no secret, and its readers may not be root
 }
 
