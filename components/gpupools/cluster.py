@@ -219,7 +219,8 @@ class GpuCluster(pulumi.ComponentResource):
         if pool.is_adopted and pool.gpu_software:
             gates.append(second_plugin_gate(self._prefix, pool, self._host.kubeconfig, self))
         software = install(Stage.BEFORE_POOL, gates)
-        nodes = self._host.add_pool(f"{self._prefix}-{pool.name}", pool, self, [*software, *cleared])
+        restarted = self._gate.await_daemons(pool.azure_name, software)
+        nodes = self._host.add_pool(f"{self._prefix}-{pool.name}", pool, self, [*software, *cleared, *restarted])
         working = [nodes, *install(Stage.AFTER_POOL, [nodes])]
         if not pool.is_system:
             self.pool_resources[pool.name], self.pool_ready[pool.name] = nodes, [*software, *working]

@@ -113,6 +113,18 @@ def test_an_mps_pool_stays_closed_until_the_operator_has_changed_since_its_daemo
     assert bool(moves.uncordon) == (old != "mps")
 
 
+@pytest.mark.parametrize("way", ["mps", "whole"])
+@pytest.mark.parametrize("cause", ["failed release", "image"])
+def test_only_an_mps_pool_is_closed_for_a_release_that_is_sent_again_or_another_image_of_the_operator(way, cause):
+    plan = planned(a=way)
+    running = assumed(plan)
+    was = {"is_unfinished": True}
+    if cause == "image":
+        was = {"values": {**running.operator.values, "operator": {"version": "v0.1.0"}}}
+    gate = transition(replace(running, operator=replace(running.operator, **was)), plan).gate
+    assert gate.entry.at_once == gate.restarting == ([plan.pools["a"].azure_name] if way == "mps" else [])
+
+
 def test_an_adopted_pool_is_gated_if_the_layout_that_we_stated_is_removed_but_not_for_a_label_of_its_own():
     def adopted(way):
         pools = {"a": OPERATED | WAYS[way] | {"adopt": "old"}}

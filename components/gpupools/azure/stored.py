@@ -94,7 +94,8 @@ def _operator(prefix: str, state: StoredState) -> Operator:
     release = state.outputs(_RELEASE, f"{prefix}-operator") or {}
     drivers = _named(state, "kubernetes:nvidia.com/v1alpha1:NVIDIADriver", rf"{re.escape(prefix)}-([a-z0-9]+)-driver")
     specs = {name: outputs["spec"] for name, outputs in drivers.items() if "spec" in outputs}
-    return Operator(release.get("version") or "", release.get("values") or {}, specs)
+    is_unfinished = value_at(release, "status.status") not in (None, "deployed")
+    return Operator(release.get("version") or "", release.get("values") or {}, specs, is_unfinished)
 
 
 def _stored_pools(plan: ClusterPlan, prefix: str, state: StoredState) -> Iterator[RunningPool]:

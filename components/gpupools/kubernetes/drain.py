@@ -13,6 +13,7 @@ from gpupools.findings import counted
 from gpupools.kubernetes import eviction
 from gpupools.kubernetes.api import Api
 from gpupools.kubernetes.errors import ApiError, ForbiddenError
+from gpupools.kubernetes.mps_rollout import MpsRollout
 from gpupools.plan.model import ClusterPlan
 from gpupools.transition.gate import Clearance
 from gpupools.transition.moves import Moves, next_moves, unproved_driver
@@ -90,6 +91,24 @@ class Drain:
         if waits := await self._until_clear(sweep, smoke_test.SECONDS, f"the new driver of {pool}"):
             advice = "Correct or revert the edit, or run `pulumi up` again to go on waiting."
             raise DrainError(f"The new driver of {pool} has not worked on any node: {waits[0]}.\n{advice}")
+
+    async def await_daemons(self, pool: str) -> None:
+        """The pool stays closed if this fails, since a daemon that restarts later would end the pods on its node."""
+        rollout = MpsRollout(self._api)
+
+        async def sweep() -> list[str] | None:
+            if not await self._run(eviction.is_closed, self._api, pool):  # it is empty, or an earlier run saw to it
+                return None
+            await self._run(eviction.set_cordons, self._api, [pool], wanted=True)  # the autoscaler adds nodes meanwhile
+            left = await self._run(rollout.what_is_left)
+            return [left] if left else None
+
+        if waits := await self._until_clear(sweep, self._plan.drain_seconds(), f"MPS's daemons on {pool}"):
+            raise DrainError(
+                f"After {self._plan.settings.drain_timeout}, MPS's daemons were still due to restart: {waits[0]}.\n"
+                f"That ends the pods that use them, so {pool} stays cordoned. Run `pulumi up` again to go on waiting, "
+                "or `gpupools doctor` to see what holds them up. To open it at once, set cluster.drainTimeout to `0s`."
+            )
 
     async def keep_closed(self, pool: str, until: Awaitable[object]) -> None:
         """Cordons each node as it joins, which is well before it offers a GPU."""

@@ -19,6 +19,10 @@ def look(api: Api) -> Cluster:
     return Cluster(nodes, pods, api.items("/api/v1/persistentvolumes"), datetime.now(UTC))
 
 
+def is_closed(api: Api, pool: str) -> bool:
+    return any(node.pool == pool and node.has_our_cordon for node in map(Node, api.items("/api/v1/nodes")))
+
+
 def set_cordons(api: Api, pools: Collection[str], *, wanted: bool) -> None:
     for node in map(Node, api.items("/api/v1/nodes")):
         if node.pool in pools:

@@ -69,6 +69,18 @@ class Gate:
 
         self._stage("handover", self._gate.after_pools, after, reopen)
 
+    def await_daemons(self, pool: str, software: Sequence[pulumi.Resource]) -> Dependencies:
+        """For the pool's own write to wait for, since the pool is opened after that, whether or not it succeeds."""
+        if not (self._acts and pool in self._gate.restarting):
+            return []
+        installed = pulumi.Output.all(*(each.urn for each in software))
+
+        async def wait() -> None:
+            await installed.future()
+            await (await self._drain()).await_daemons(pool)
+
+        return [self._after(self._first_stash, "gate", wait)]
+
     def attend(self, change: PoolChange, working: Sequence[pulumi.Resource]) -> Dependencies:
         """Sees a pool through its own write: tests it, proves its new driver, and opens it to pods."""
         name, driver = change.running.name, self._gate.drivers.get(change.running.name)

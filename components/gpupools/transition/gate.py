@@ -1,6 +1,6 @@
 """What must be true of the pods before each disruptive step. A step's kind alone decides it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gpupools.catalog import size_key
@@ -59,13 +59,14 @@ class GatePlan:
     before_pools: Clearance = Clearance()  # before the writes that shrink a pool, or delete it first
     after_pools: Clearance = Clearance()  # once the pools of the plan work
     drivers: Mapping[str, str] = field(default_factory=dict)  # by pool, the start of the image that must be proved
+    restarting: Sequence[str] = ()  # the pools that stay closed until the operator has restarted their daemons
 
     @property
     def departures(self) -> list[Departure]:
         return [*self.entry.departures, *self.before_pools.departures, *self.after_pools.departures]
 
 
-def plan_gate(steps: Iterable[Step], changes: Sequence[PoolChange], plan: ClusterPlan, running: Running) -> GatePlan:
+def plan_gate(steps: Sequence[Step], changes: Sequence[PoolChange], plan: ClusterPlan, running: Running) -> GatePlan:
     successors = {old: change.running.name for change in changes for old in change.rolls_over}
     closed, at_once, queues, shrunk_queues, before, after = set(), set(), [], [], [], []
     for step in (step for step in steps if step.kind.is_disruptive):
@@ -93,7 +94,16 @@ def plan_gate(steps: Iterable[Step], changes: Sequence[PoolChange], plan: Cluste
         before_pools=Clearance(departures=[each for each in before if each not in first]),
         after_pools=Clearance(departures=after),
         drivers={change.running.name: change.driver_to_prove for change in changes if change.driver_to_prove},
+        restarting=_restarting(steps, changes, running),
     )
+
+
+def _restarting(steps: Sequence[Step], changes: Sequence[PoolChange], running: Running) -> list[str]:
+    """Of the pools that stay. The operator goes on with what a run that did not finish has asked of it."""
+    last = running.record.gate
+    names = {step.subject for step in steps if step.kind is StepKind.RESTART_DAEMONS}
+    names.update(last.restarting if running.passed_round < last.round else ())
+    return [change.running.name for change in changes if change.running.name in names]
 
 
 def _rate(pool: RunningPool, plan: ClusterPlan, running: Running) -> Rate | None:
@@ -114,7 +124,8 @@ def _floor(pool: RunningPool) -> int:
 def next_entry(last: GateEntry, gate: GatePlan, plan: ClusterPlan) -> GateEntry:
     planned = {*(pool.azure_name for pool in plan.all_pools), *plan.settings.queues}
     is_reverted = not planned.isdisjoint(last.leaving)  # so its cordons have to be lifted
-    if not (gate.entry or gate.departures or gate.drivers or is_reverted):
+    if not (gate.entry or gate.departures or gate.drivers or gate.restarting or is_reverted):
         return last
     removed = [*(each.pool for each in gate.departures), *gate.entry.queues]
-    return GateEntry(last.round + 1, tuple(name for name in removed if name not in planned), tuple(gate.drivers))
+    leaving = tuple(name for name in removed if name not in planned)
+    return GateEntry(last.round + 1, leaving, tuple(gate.drivers), tuple(gate.restarting))

@@ -16,6 +16,7 @@ from gpupools.transition.steps import Step, StepKind
 
 # The only Helm values that cannot restart a driver or repartition a GPU.
 _HARMLESS = ("upgradePolicy", "dcgmExporter", "operator", gpu_operator.NFD, OWNER_VALUE)
+_OWN_IMAGE = ("operator.image", "operator.version")  # which holds the templates of its DaemonSets
 
 
 def planned_operator(plan: ClusterPlan) -> Operator:
@@ -57,12 +58,13 @@ def restarts(pool: PoolPlan, own: RunningPool, running: Running, planned: Operat
 def operator_restart(pool: RunningPool, was: Operator, planned: Operator) -> Iterator[Step]:
     """A change of the operator reaches every pool that it serves, also one that is about to go."""
     is_changed = was.version != planned.version or not _are_alike(was.values, planned.values)
+    # A driver's upgrade waits for each node's jobs. The restart of a daemon that shares the GPUs waits for nothing.
+    way, kind = WAY_OF_ENTRY.get(_label(pool, node_metadata.PLUGIN_CONFIG)), StepKind.RESTART
+    if way and way.daemon:
+        has_new_image = any(value_at(was.values, key) != value_at(planned.values, key) for key in _OWN_IMAGE)
+        kind, is_changed = StepKind.RESTART_DAEMONS, is_changed or has_new_image or was.is_unfinished
     if pool.name in was.drivers and planned.version and is_changed:
-        # A driver's upgrade waits for each node's jobs. The restart of a daemon that shares the GPUs waits for nothing.
-        way = WAY_OF_ENTRY.get(_label(pool, node_metadata.PLUGIN_CONFIG))
-        yield Step(
-            StepKind.RECONFIGURE if way and way.daemon else StepKind.RESTART, pool.name, "the GPU Operator changes"
-        )
+        yield Step(kind, pool.name, "the GPU Operator changes")
 
 
 def _label(pool: RunningPool, key: str) -> str:

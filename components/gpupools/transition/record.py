@@ -49,6 +49,7 @@ class GateEntry:
     round: int = 0  # each new number opens the gate once more
     leaving: tuple[str, ...] = ()  # the pools and queues that it removes, which may be left cordoned or on hold
     proving: tuple[str, ...] = ()  # the pools whose new driver it proves
+    restarting: tuple[str, ...] = ()  # the pools that stay closed until the operator has restarted their daemons
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,7 @@ class Operator:
     version: str = ""
     values: Reply = field(default_factory=dict)
     drivers: Mapping[str, Reply] = field(default_factory=dict)  # each NVIDIADriver's spec, by its pool's Azure name
+    is_unfinished: bool = False  # Helm failed, so the cluster may not have this version and these values
 
 
 @dataclass(frozen=True)

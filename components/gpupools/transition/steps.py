@@ -13,6 +13,7 @@ class StepKind(Enum):
     EVICT = "evicts the pods that do not tolerate a new taint"
     RESTART = "takes its GPUs from their pods, a node at a time"
     RECONFIGURE = "takes its GPUs or disks from their pods"
+    RESTART_DAEMONS = "restarts the daemons through which its pods share GPUs"
     SHRINK_QUEUE = "lowers this queue's quota"
     REMOVE_QUEUE = "deletes this queue"
     REMOVE_FIRST = "deletes it before its successor is made"
