@@ -121,7 +121,8 @@ class GpuCluster(pulumi.ComponentResource):
         observed = observe(self._plan, self._prefix, former_names(opts), self)
         if not observed.state.is_mocked:
             sdk.lift_thread_limit()
-        self._plan = replace(self._plan, system=observed.plan.system)
+        named = observed.plan  # pools that run may keep an older name
+        self._plan = replace(self._plan, system=named.system, pools=named.pools, addons=named.addons)
         require_alias(observed, self._prefix, self, opts)
         digests = {name: each.digest(observed.known) for name, each in host_class.requests(self._plan).items()}
         decided = transition(observed.running, observed.plan, digests)

@@ -4,6 +4,7 @@ Never edit or regenerate a folder under released/. To add one: `python -m tests.
 """
 
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -111,6 +112,29 @@ def test_a_newer_default_operator_stops_the_update_until_the_stack_file_chooses(
     assert fails(engine, 'write version: "v26.3.2"').log == []
     engine.configure(edited(settings, {"cluster.operator.version": OPERATOR.version}))
     assert "the GPU Operator changes" in engine.must("up").text
+
+
+def test_neither_line_for_a_newer_default_driver_replaces_a_released_scale_set(engine):
+    engine.released_stack(RELEASED / "0.2.0/selfmanaged")
+    settings, names = yaml.safe_load(engine.stack_file.read_text())["config"], set(live_pools(engine))
+
+    def older(record, _):
+        for each in record.get("deployment", {}).get("resources", []):
+            if each["type"].endswith("NVIDIADriver"):
+                each["inputs"]["spec"]["version"] = each["outputs"]["spec"]["version"] = "580.126.20"
+        return record
+
+    engine.rewrite(older)
+    keep, accept = re.findall(r'write driverVersion: "(.+?)"', fails(engine, "default-changed").text)[:2]
+    for version in (keep, accept):
+        settings["gpupools:pools"]["a100"]["driverVersion"] = version
+        engine.configure(settings)
+        result = engine.must("up")
+        assert set(live_pools(engine)) == names
+        assert ("its driver changes" in result.text) == (version == accept)
+    del settings["gpupools:pools"]["a100"]["driverVersion"]
+    engine.configure(settings)
+    assert is_settled(engine)
 
 
 def test_a_released_protected_cluster_gains_backups_and_takes_its_vms_up_after_a_destroy_that_failed(engine):

@@ -111,6 +111,13 @@ def test_the_stacks_own_nodes_are_not_counted_twice(azure, check, cluster):
     assert check(pool, **cluster) == []
 
 
+def test_a_scale_set_that_kept_its_name_when_its_driver_was_pinned_is_not_counted_twice(azure, check):
+    pool = {"vmSize": T4, "count": 2, "gpuStack": "operator"}
+    made = plan({"g": pool}, **VMSS).pools["g"]
+    azure.quotas[FAMILY.upper()], azure.scale_sets = (8, 8), [running(made.azure_name, 2)]
+    assert check(pool | {"driverVersion": made.driver_version}, **VMSS) == check(pool, **VMSS)
+
+
 def test_a_size_that_azure_has_dropped_does_not_stop_a_running_pool(azure, check):
     pool = {"vmSize": "Standard_NC8as_T4_v3"}
     azure.prices.meters.append(meter(pool["vmSize"], 1))

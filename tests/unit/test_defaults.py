@@ -1,12 +1,15 @@
 """A new release's defaults reach no running node unasked, and a first `up` that cannot succeed makes nothing."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
 from gpupools.transition import transition
 from gpupools.transition.assumed import assumed
+from gpupools.transition.pinned_drivers import with_running_names
 from gpupools.transition.running import Running
+from gpupools.transition.steps import StepKind
 from gpupools.versions import OPERATOR
 from tests.support import A100, GB200, MI300X, SUBNET, T4
 from tests.support.plans import json_command, plan, reviewed
@@ -41,6 +44,64 @@ def test_a_newer_operator_waits_for_either_line():
 def test_a_newer_driver_waits_too():
     running = from_an_older_release(plan({"g": OPERATED | {"driverVersion": "580.126.20"}}))
     assert 'write driverVersion: "580.126.20"' in refusals(running, plan({"g": OPERATED}))["pools.g.driverVersion"]
+
+
+def steps_to(running, planned):
+    decided = transition(running, with_running_names(planned, running))
+    assert decided.findings == []
+    return {step.kind for step in decided.steps} - {StepKind.UPDATE}
+
+
+def with_older_driver(planned):
+    """What runs if an older release made the pool, whose default driver was another."""
+    running, name = from_an_older_release(planned), planned.pools["g"].azure_name
+    drivers = {name: running.operator.drivers[name] | {"version": "580.126.20"}}
+    return replace(running, operator=replace(running.operator, drivers=drivers))
+
+
+@pytest.mark.parametrize("size", [A100, GB200, "Standard_ND40rs_v2"])
+@pytest.mark.parametrize(("kind", "key"), [({}, "driverVersion"), (VMSS, "driverVersion"), ({}, "version")])
+def test_neither_line_for_a_driver_or_an_operator_replaces_a_pool(kind, size, key):
+    pool = OPERATED | {"vmSize": size}
+    unstated = plan({"g": pool}, **kind)
+    is_driver = key == "driverVersion"
+    running = with_older_driver(unstated) if is_driver else from_an_older_release(plan({"g": pool}, **kind, **OLDER))
+    (message,) = refusals(running, unstated).values()
+    keep, accept = (
+        plan({"g": pool | {key: value}}, **kind) if is_driver else plan({"g": pool}, **kind, operator={key: value})
+        for value in re.findall(f'write {key}: "(.+?)"', message)
+    )
+    assert (steps_to(running, keep), steps_to(running, accept)) == (set(), {StepKind.RESTART})
+
+
+def test_a_scale_set_with_a_driver_in_its_hash_keeps_that_name_and_another_driver_still_replaces_it():
+    unstated = plan({"g": OPERATED}, **VMSS)
+    default, other = (
+        plan({"g": OPERATED | {"driverVersion": each}}, **VMSS)
+        for each in (unstated.pools["g"].driver_version, "580.173.02")
+    )
+    both = replace(assumed(default), pools={**assumed(unstated).pools, **assumed(default).pools})
+    assert with_running_names(default, assumed(default)) is with_running_names(default, both) is default
+    assert steps_to(assumed(unstated), other) == {StepKind.CREATE, StepKind.REMOVE}
+
+
+def test_a_scale_set_whose_new_driver_failed_goes_back_to_the_old_one_in_place():
+    unstated = plan({"g": OPERATED}, **VMSS)
+    failed = replace(assumed(unstated), record=transition(with_older_driver(unstated), unstated).record)
+    assert steps_to(failed, plan({"g": OPERATED | {"driverVersion": "580.126.20"}}, **VMSS)) == {StepKind.RESTART}
+
+
+def test_a_scale_set_that_keeps_its_name_is_planned_as_before_and_known_to_diff_and_doctor(tmp_path):
+    pools = {"g": OPERATED | {"minCount": 0, "maxCount": 2, "priority": 5}, "t4": {"vmSize": T4}}
+    unstated = plan(pools, **VMSS)
+    pinned = pools | {"g": pools["g"] | {"driverVersion": unstated.pools["g"].driver_version}}
+    kept = with_running_names(plan(pinned, **VMSS), assumed(unstated))
+    assert [(each.labels, each.tags, each.room) for each in kept.all_pools] == [
+        (each.labels, each.tags, each.room) for each in unstated.all_pools
+    ]
+    assert plan(pinned, **VMSS).pools_by_azure_name[unstated.pools["g"].azure_name].name == "g"
+    files = (write(tmp_path, config(each, **VMSS), name) for name, each in (("old", pools), ("new", pinned)))
+    assert json_command("diff", *files)[1]["changes"] == []
 
 
 @pytest.mark.parametrize("kind", [{}, VMSS], ids=["aks", "vmss"])

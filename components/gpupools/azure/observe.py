@@ -20,6 +20,7 @@ from gpupools.plan.model import ClusterPlan
 from gpupools.plan.vmss import machines
 from gpupools.resource_id import ResourceId, id_in_group
 from gpupools.state import StoredState, read_state
+from gpupools.transition.pinned_drivers import with_running_names
 from gpupools.transition.pools import to_make
 from gpupools.transition.running import Reply, Resource, Running
 from gpupools.transition.system_pool import with_running_system_pool
@@ -46,6 +47,7 @@ def observe(plan: ClusterPlan, prefix: str, former_names: list[str], parent: pul
     existing = _valid_id(given) if given else last_existing_id(prefix, state)  # a preview may not know it
     azure = _Azure(plan, prefix, state, parent)
     running = sdk.wait(azure.read(running_in(plan, prefix, state), existing))
+    plan = with_running_names(plan, running)
     if running.has_cluster or any(each.live for each in (running.cluster, *running.pools.values())):
         known = wait_for(_outputs_to_compare(plan))
     if not state.is_mocked and any(pool.size.has_gpu for pool in to_make(plan, running)):

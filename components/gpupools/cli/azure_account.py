@@ -111,12 +111,15 @@ def _running(client: ComputeManagementClient, plan: ClusterPlan, group: str) -> 
         for vm in machines
         if vm["name"].startswith(CONTROL_PLANE)
     ]
+    names = {each["name"] for each in scale_sets}
     for each in scale_sets:
         tags = each.get("tags") or {}
         azure_name = each["name"].split("-")[1] if each["name"].startswith("aks-") else each["name"]
         if plan.system and azure_name == node_metadata.SYSTEM:
             zones = each.get("zones") or []
             azure_name = hashed_system_name(each["sku"]["name"], zones)
+        if (pool := plan.pools.get(tags.get(node_metadata.POOL_TAG, ""))) and azure_name == pool.unpinned_name:
+            azure_name = azure_name if pool.azure_name in names else pool.azure_name
         is_adopted = any(pool.settings.adopt == azure_name for pool in plan.pools.values())
         # An existing cluster's other pools are somebody else's use of the quota.
         if not plan.is_existing or is_adopted or tags.get(node_metadata.POOL_TAG) in plan.pools:

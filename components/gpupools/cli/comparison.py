@@ -19,6 +19,7 @@ from gpupools.transition import transition
 from gpupools.transition.assumed import assumed
 from gpupools.transition.cluster_edits import another_subscription
 from gpupools.transition.gate import GatePlan
+from gpupools.transition.pinned_drivers import with_running_names
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +65,8 @@ def compare(
         return Comparison(stack=name, old=None, new=None, note="The stack has errors.", findings=errors, unread=unread)
     before = old.draft if old else None  # the base may break a newer rule, and this change may be the cure
     after = new.plan if new else None
+    if before and after:
+        after = with_running_names(after, assumed(before))
     workloads = _check_workloads(old, new)
     found = _findings(new, before, workloads.new_findings) if new else []
     known = _known_findings(old, workloads.old_findings, is_unchanged) if old else set()
@@ -152,7 +155,8 @@ def _findings(stack: CheckedStack, running: ClusterPlan | None, more: Iterable[F
     """What `pulumi up` would say of a stack, if that plan is what runs."""
     if not (running and stack.draft):
         return stack.with_dates().with_findings(more).findings
-    of_update = transition(assumed(running), stack.draft).findings
+    then = assumed(running)
+    of_update = transition(then, with_running_names(stack.draft, then)).findings
     return replace(stack, findings=[]).with_findings(of_update).findings + stack.with_findings(more).findings
 
 

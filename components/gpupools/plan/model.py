@@ -17,7 +17,7 @@ from gpupools.plan import mig, node_metadata, sharing
 from gpupools.plan.addon import Addon, Nodes, Pods
 from gpupools.plan.drivers import DriverOwner
 from gpupools.plan.kinds import KINDS, KindFacts
-from gpupools.plan.naming import dns_label, short_hash
+from gpupools.plan.naming import azure_name, dns_label, short_hash, without_driver
 from gpupools.plan.vendors import VENDORS, Vendor
 
 
@@ -60,7 +60,14 @@ class PoolPlan:
     @property
     def azure_names(self) -> set[str]:
         """What it may be called in a cluster that runs. A system pool of release 0.2.0 has no hash."""
-        return {self.azure_name, self.name} if self.is_system else {self.azure_name}
+        return {self.azure_name, self.name if self.is_system else self.unpinned_name}
+
+    @property
+    def unpinned_name(self) -> str:
+        """Its Azure name if it was made before an operator's `driverVersion` was written, which it may have kept."""
+        if self.driver_owner != "operator" or "driverVersion" not in self.immutable_settings:
+            return self.azure_name
+        return azure_name(self.name, without_driver(self.immutable_settings))
 
     @property
     def parks_nodes(self) -> bool:

@@ -75,6 +75,10 @@ def azure_name(name: str, fixed: dict[str, Any]) -> str:
     return name_stem(name) + short_hash([name, fixed], HASH_LENGTH)
 
 
+def without_driver(fixed: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fixed.items() if key != "driverVersion"}
+
+
 def hashed_system_name(vm_size: str, zones: Sequence[str]) -> str:
     """The name that the pool `system` of release 0.2.0 would get now. It had no other settings that are hashed."""
     return azure_name("system", {"vmSize": size_key(vm_size), **({"zones": sorted(zones)} if zones else {})})

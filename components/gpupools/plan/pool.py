@@ -17,14 +17,16 @@ from gpupools.plan.vendors import AMD
 from gpupools.plan.vmss.machines import autoscaler_tags
 
 
-def plan_pool(name: str, pool: PoolSettings, cluster: ClusterSettings, cluster_name: str) -> PoolPlan:
-    planned = _plan(name, pool, cluster)
+def plan_pool(
+    name: str, pool: PoolSettings, cluster: ClusterSettings, cluster_name: str, *, hashes_driver: bool = True
+) -> PoolPlan:
+    planned = _plan(name, pool, cluster, hashes_driver=hashes_driver)
     if cluster.kind == "aks":
         return planned
     return replace(planned, tags=planned.tags | autoscaler_tags(planned, cluster_name))
 
 
-def _plan(name: str, pool: PoolSettings, cluster: ClusterSettings) -> PoolPlan:
+def _plan(name: str, pool: PoolSettings, cluster: ClusterSettings, *, hashes_driver: bool = True) -> PoolPlan:
     size = _hardware(pool)
     stack = _gpu_stack(pool, size, cluster)
     pool = node_metadata.without_restated_labels(name, pool, size, stack, cluster)
@@ -32,6 +34,8 @@ def _plan(name: str, pool: PoolSettings, cluster: ClusterSettings) -> PoolPlan:
     owner = drivers.driver_owner(stack, size, cluster)
     max_pods = _max_pods(pool, cluster)
     fixed = naming.fixed_settings(pool, size, cluster, stack, max_pods)
+    if not hashes_driver:
+        fixed = naming.without_driver(fixed)
     azure_name = pool.adopt or naming.azure_name(name, fixed)
     min_count, max_count = _counts(pool)
     return PoolPlan(

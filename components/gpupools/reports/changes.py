@@ -175,6 +175,8 @@ def _replacement(old: PoolPlan, new: PoolPlan) -> Change:
     first = "the old pool is deleted first" if new.settings.replace == "delete-first" else "the new pool is made first"
     if new.is_adopted:
         first = f"the live pool {new.azure_name} is taken over first"
+    if old.unpinned_name == new.unpinned_name:  # only `up` can tell
+        first += ", unless it was made without driverVersion, and this is the driver that it runs or the default"
     return Change(new.name, "replace", "removes-nodes", [*differences(before, after), first])
 
 

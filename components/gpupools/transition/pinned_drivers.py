@@ -1,0 +1,35 @@
+"""Lets a scale set keep its name when the stack file only spells out the driver that the operator gives it anyway.
+
+A stated `driverVersion` is in a scale set's hash, and released pools depend on that. So the stack file alone cannot
+say which of two names such a pool has.
+"""
+
+from dataclasses import replace
+
+from gpupools.addons import with_addons
+from gpupools.nested import value_at
+from gpupools.plan.drivers import driver_version
+from gpupools.plan.model import ClusterPlan, PoolPlan
+from gpupools.plan.pool import plan_pool, plan_system
+from gpupools.transition.running import Running
+
+
+def with_running_names(plan: ClusterPlan, running: Running) -> ClusterPlan:
+    kept = {key for key, pool in plan.pools.items() if _keeps_unpinned_name(pool, plan, running)}
+    if not kept:
+        return plan
+    pools = {
+        key: plan_pool(key, pool.settings, plan.settings, plan.name, hashes_driver=key not in kept)
+        for key, pool in plan.pools.items()
+    }
+    return with_addons(replace(plan, pools=pools, system=plan_system(plan.settings), addons=()))
+
+
+def _keeps_unpinned_name(pool: PoolPlan, plan: ClusterPlan, running: Running) -> bool:
+    own, gate = running.pool(pool.unpinned_name), running.record.gate
+    if own.live is None or own.state == "Deleting" or pool.azure_name in running.pools:
+        return False
+    unpinned = pool.settings.model_copy(update={"driver_version": None})
+    default = driver_version(unpinned, pool.size, pool.driver_owner, plan.settings)
+    is_mending = own.name in gate.proving and running.passed_round < gate.round  # a driver that did not work
+    return is_mending or pool.driver_version in (default, value_at(running.operator.drivers.get(own.name), "version"))
