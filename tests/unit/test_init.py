@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 
 from gpupools import catalog
 from tests.support import ROOT
+from tests.support.live_clusters import from_az, live_pool
 from tests.support.packaging import git
 from tests.support.plans import command, json_command
 
@@ -73,6 +74,14 @@ def test_prod_can_be_reached_and_is_protected_and_is_never_reimaged():
     assert "protect" not in cluster
     assert cluster["nodeOsUpgradeChannel"] == "Unmanaged"
     assert cluster["system"]["dedicated"]
+
+
+def test_an_imported_stack_gains_no_pool_from_the_project(monkeypatch):
+    init()
+    monkeypatch.chdir("new")
+    imported = command("import", "-", input=json.dumps(from_az(live_pool("theirs"))))
+    Path("stacks/Pulumi.live.yaml").write_text(imported.stdout)
+    assert list(json_command("check", "live")[1]["pools"]) == ["theirs"]
 
 
 def test_the_project_file_keeps_the_guards_of_ours():

@@ -18,6 +18,7 @@ _NEXT_STEPS = """\
   python3 -m venv venv && . venv/bin/activate
   pip install -r requirements.txt
   gpupools preview dev    # offline, as is `pytest`
+  az login && pulumi login
   pulumi stack init dev && pulumi up
 
 To let your team into prod, fill in `access` in stacks/Pulumi.prod.yaml."""
