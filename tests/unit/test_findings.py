@@ -87,6 +87,12 @@ def test_a_misspelt_id_gets_its_near_miss(tmp_path):
     assert 'Did you mean "amd-software"?' in finding["message"]
 
 
+@pytest.mark.parametrize("former", ["adopted-pool-failed", "infiniband-needs-rdma"])
+def test_a_former_id_is_not_taken_for_a_misspelling_of_another(tmp_path, former):
+    (finding,) = json_command("check", write(tmp_path, config({}, acknowledge=[former])))[1]["findings"]
+    assert "Remove it" in finding["message"]
+
+
 def test_an_error_cannot_be_acknowledged(tmp_path):
     stack = config({"g": {"vmSize": T4, "spotMaxPrice": 1}}, acknowledge=["spot-price-unused"])
     assert sorted(ids("check", write(tmp_path, stack))) == ["spot-price-unused", "unknown-acknowledgement"]

@@ -126,6 +126,8 @@ def check_cluster(plan: ClusterPlan) -> Iterator[Finding]:
     known = DATE_ERRORS | LOSSES | WARNINGS
     for index, listed in enumerate(plan.settings.acknowledge):
         if listed not in known:
-            hint = did_you_mean(listed, known) or " Remove it; docs/reference/findings.md lists those that can be."
+            # IDs share whole words, and to acknowledge the wrong one can lift a refusal.
+            near_miss = did_you_mean(listed, known, cutoff=0.85)
+            hint = near_miss or " Remove it; docs/reference/findings.md lists those that can be."
             problem = f"{show(listed)} is not the ID of a finding that can be acknowledged.{hint}"
             yield warning("unknown-acknowledgement", f"cluster.acknowledge[{index}]", problem)
