@@ -185,8 +185,9 @@ def test_the_items_of_a_pod_list_are_pods(read):
     assert pods_of(read({"kind": "PodList", "items": [{"spec": {"containers": [{}]}}]})) == {"": 1}
 
 
-def test_hidden_folders_are_passed_over(file):
-    file("{{", name=".github/ci.yaml")
+def test_hidden_folders_and_virtual_environments_are_passed_over(file):
+    for name in (".github/ci.yaml", "env/pyvenv.cfg", "env/data.yaml"):
+        file("{{", name=name)
     seen = file(pod("p"))
     assert matching_files(str(seen.parent), Path()) == [seen]
 

@@ -33,9 +33,13 @@ def _files_under(folder: Path) -> list[Path]:
     files: list[Path] = []
     unlisted: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=unlisted.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+        folders[:] = [name for name in folders if not _is_passed_over(Path(parent, name))]
         files += filter(_is_manifest, (Path(parent, name) for name in names))
     return sorted([*files, *(Path(failure.filename) for failure in unlisted)])
+
+
+def _is_passed_over(folder: Path) -> bool:
+    return folder.name.startswith(".") or os.path.lexists(folder / "pyvenv.cfg")
 
 
 def _is_manifest(path: Path) -> bool:
