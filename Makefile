@@ -1,12 +1,13 @@
 PYTHON ?= python3
 STACK ?= dev
-# The tiers that compile nothing. TIER=engine is the slow one.
-TIER ?= unit program cluster
 BIN := venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --dist loadgroup
+# The tiers that compile nothing.
+USUAL_TIERS := tests/unit tests/program tests/cluster
 # The install compiles only some of the SDKs' code, so Python must be free to cache the rest when it is first used.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: preview install test bench lint generate format
+.PHONY: preview install test test-slow bench lint generate format
 
 preview: venv/.installed
 	@$(BIN)/gpupools preview $(STACK)
@@ -14,8 +15,12 @@ preview: venv/.installed
 # Also Azure's SDK, for `gpupools check --azure`.
 install: venv/.installed-azure
 
+# A tier that is named, as in TIER=engine, runs whole.
 test: venv/.installed-dev
-	@$(BIN)/pytest -q -n auto --dist loadgroup $(addprefix tests/,$(TIER))
+	@$(PYTEST) $(if $(TIER),$(addprefix tests/,$(TIER)),-m 'not slow' $(USUAL_TIERS))
+
+test-slow: venv/.installed-dev
+	@$(PYTEST) -m slow $(USUAL_TIERS)
 
 bench: venv/.installed-dev
 	@$(BIN)/python -m tests.bench

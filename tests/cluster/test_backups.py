@@ -15,7 +15,7 @@ from tests.support.nodes import cloud_config, extension_script
 from tests.support.plans import json_command
 from tests.support.stacks import vmss, write
 
-pytestmark = pytest.mark.xdist_group("backups")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("backups")]
 
 POOLS = {"cpu": {"vmSize": CPU}}
 SETTINGS = vmss(POOLS, backup={"containerId": CONTAINER})

@@ -10,6 +10,8 @@ from tests.support.mirrors import EVERY_ADDON, PREFIX, container_images, images_
 from tests.support.mocks import revealed, run_program
 from tests.support.plans import egress
 
+pytestmark = pytest.mark.slow
+
 ADDONS = {
     "gpu-operator": "gpu-operator",
     "kueue": "kueue",

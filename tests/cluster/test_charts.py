@@ -12,7 +12,7 @@ from tests.support import CPU, SKIP_DRIVER_POOL, T4
 from tests.support.mocks import revealed, run_program
 from tests.support.stacks import config, vmss
 
-pytestmark = pytest.mark.xdist_group("control-plane")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("control-plane")]
 
 POOLS = {"gpuskipdri": SKIP_DRIVER_POOL, "spot": {"vmSize": T4, "spot": True, "taints": ["a=b:NoExecute"]}}
 VALUES = {"driver": {"upgradePolicy": {"maxUnavailable": "50%"}, "startupProbe": {"periodSeconds": 20}}}

@@ -67,6 +67,7 @@ def waiting_pod(cluster):
     return eventually(lambda: cluster.pods(fieldSelector="status.phase=Pending"), "a new pod")[0]
 
 
+@pytest.mark.slow
 def test_torchrun_outlives_a_lost_node_and_uses_its_one_retry_for_a_killed_rank(cluster, tmp_path):
     (tmp_path / "train.py").write_text(TRAINER)
     config_map = submit(cluster, tmp_path, 2, 1, tools.torchrun(), "train.py")

@@ -15,7 +15,7 @@ from tests.support.mocks import run_program
 from tests.support.plans import json_command
 from tests.support.stacks import vmss, write
 
-pytestmark = pytest.mark.xdist_group("nvlink")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("nvlink")]
 
 NAME = "dra-driver-nvidia-gpu"
 PLUGIN, DAEMON = f"{NAME}-service-account-kubeletplugin", "compute-domain-daemon-service-account"

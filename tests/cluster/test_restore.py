@@ -12,7 +12,7 @@ from tests.support.mocks import run_program
 from tests.support.plans import json_command
 from tests.support.stacks import vmss, write
 
-pytestmark = pytest.mark.xdist_group("restore")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("restore")]
 
 SECRETS = "/api/v1/namespaces/default/secrets"
 DISK = "/var/lib/etcddisk"

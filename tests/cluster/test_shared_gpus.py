@@ -44,6 +44,7 @@ def test_printed_jobs_fill_every_slice_and_share_and_no_more(empty_cluster, tmp_
     assert cluster.placement() == expected | {"without-a-gpu": [None]}
 
 
+@pytest.mark.slow
 def test_the_first_mixed_pool_takes_the_strategy_out_of_the_operators_policy_and_the_last_puts_it_back(empty_cluster):
     cluster = empty_cluster()
     target = ("--kubeconfig", cluster.kubeconfig, "--namespace", "gpu-operator", "--no-hooks")

@@ -11,6 +11,8 @@ from tests.support.mocks import run_program
 from tests.support.nodes import cloud_config, extension_script
 from tests.support.stacks import vmss
 
+pytestmark = pytest.mark.slow
+
 FIRST, SECOND, THIRD = ADDRESSES
 MIRROR = "mirror.example/all"
 

@@ -12,7 +12,7 @@ from tests.support import A100, T4
 from tests.support.mocks import run_program
 from tests.support.stacks import vmss
 
-pytestmark = pytest.mark.xdist_group("worker-accounts")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("worker-accounts")]
 
 STACK = vmss(
     {

@@ -136,6 +136,7 @@ def test_another_error_is_not_blamed_on_infiniband(as_first_rank):
         as_first_rank(failing_with("Cuda failure 2 'out of memory'"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("route", "flags", "status", "words"),
     [

@@ -27,6 +27,7 @@ def install(folder, requirements):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.slow
 def test_a_users_own_lines_are_installed_with_what_they_need_and_a_wrong_one_is_reported(tmp_path):
     write_wheel(tmp_path, "exact", "Requires-Dist: needed\n")
     write_wheel(tmp_path, "needed")

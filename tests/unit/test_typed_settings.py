@@ -52,6 +52,7 @@ print(cluster.oidc_isuer_url)  # wrong
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("checker", [["mypy"], ["pyright", "--pythonpath", sys.executable]], ids=["mypy", "pyright"])
 def test_a_type_checker_finds_the_mistakes_and_nothing_else(checker, tmp_path, monkeypatch):
     monkeypatch.setenv("PYRIGHT_PYTHON_IGNORE_WARNINGS", "1")  # or it asks PyPI for its latest version
