@@ -118,6 +118,15 @@ def test_a_job_goes_to_amd_beside_nvidia_only_when_its_pool_is_named(tmp_path):
     assert PrintedJob(stack, "--gpus", 8, "--image", "app", "--pool", "amd").pool == "amd"
 
 
+@pytest.mark.parametrize(
+    ("flags", "is_offered"), [(("--gpus", 8), True), (("--gpus", 16), False), (("--gpus", 8, "--pool", "t4"), False)]
+)
+def test_a_job_too_large_for_nvidia_is_told_of_an_amd_pool_that_holds_it(tmp_path, flags, is_offered):
+    result = command("job", write(tmp_path, config({"amd": SERVED, "t4": {"vmSize": T4}})), *flags)
+    assert result.exit_code == 1
+    assert ("--pool amd" in " ".join(result.stderr.split())) == is_offered
+
+
 def test_a_job_does_not_choose_a_pool_without_software(tmp_path):
     result = command("job", write(tmp_path, config({"amd": {"vmSize": MI300X, "gpuStack": "none"}})), "--gpus", 1)
     assert result.exit_code == 1

@@ -72,7 +72,7 @@ def choose_layout(
     pools = _with_one_slice(pools, profile)
     layouts = [layout for each in pools for layout in _layouts(each, gpus, plan) if layout.nodes <= each.max_count]
     if not layouts:
-        raise _too_large(pools, gpus, plan)
+        raise _too_large(pools, gpus, plan, hint="" if pool or queue else _amd_hint(gpus, plan))
     best = best_of(layouts, queue, plan.location, is_pool_named=pool is not None)
     _refuse_tcp_beside_infiniband(best, plan)
     return best
@@ -171,7 +171,16 @@ def _preference(layout: Layout, region: str) -> tuple[bool, int, bool, float, bo
     return splits_shared_gpus, layout.nodes, talks_over_tcp, hourly, not settings.spot, layout.pods
 
 
-def _too_large(pools: Sequence[PoolPlan], gpus: int, plan: ClusterPlan) -> InputError:
+def _amd_hint(gpus: int, plan: ClusterPlan) -> str:
+    """A sentence that names an AMD pool that holds the job, since beside NVIDIA's none is chosen unasked."""
+    for pool in plan.pools.values():
+        is_served = pool.gpu_stack == "device-plugin" and not pool.size.is_nvidia
+        if is_served and any(layout.nodes <= pool.max_count for layout in _layouts(pool, gpus, plan)):
+            return f" If your image is built for AMD's GPUs, add --pool {pool.name}."
+    return ""
+
+
+def _too_large(pools: Sequence[PoolPlan], gpus: int, plan: ClusterPlan, *, hint: str) -> InputError:
     from gpupools.workloads.fit.edits import new_errors  # slow to import, and only a refusal needs it
 
     largest = max(pools, key=lambda each: _usable(each) * each.max_count)
@@ -181,7 +190,8 @@ def _too_large(pools: Sequence[PoolPlan], gpus: int, plan: ClusterPlan) -> Input
         f"raise {largest.max_count_path} to {needed}" if can_grow else "ask for fewer, or use a size with more GPUs"
     )
     holds = f"{largest.name} holds {_usable(largest) * largest.max_count} for one job"
-    return InputError(f"{gpus} GPUs do not fit in one pool. {holds}: {remedy}.", path="--gpus", id="job-does-not-fit")
+    problem = f"{gpus} GPUs do not fit in one pool. {holds}: {remedy}.{hint}"
+    return InputError(problem, path="--gpus", id="job-does-not-fit")
 
 
 def _usable(pool: PoolPlan) -> int:
