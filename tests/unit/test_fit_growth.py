@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from gpupools.workloads.fit import obstacles, routes
 from gpupools.workloads.fit.verdicts import check_workloads
 from tests.cluster.staging import pod
 from tests.support import T4
@@ -36,3 +37,19 @@ def test_work_grows_with_the_input(tmp_path, manifests):
         return sum(entry.callcount for entry in profile.getstats())
 
     assert calls(100) <= 12 * calls(10)
+
+
+def test_pods_that_fail_for_one_reason_share_the_matching_and_the_ranking_of_the_pools(tmp_path):
+    plan = reviewed(config({f"g{number}": {"vmSize": T4} for number in range(5)})).plan
+
+    def calls(count):
+        pods = [pod(f"p{number}", gpus=2) for number in range(count)]
+        for number, each in enumerate(pods):
+            each["spec"]["containers"][0]["resources"]["requests"] = {"memory": f"{number + 1}Mi"}
+        (tmp_path / "all.json").write_text(json.dumps(pods))
+        with cProfile.Profile() as profile:
+            assert len(check_workloads(plan, ["all.json"], tmp_path)) == count
+        counts = {entry.code: entry.callcount for entry in profile.getstats()}
+        return counts[obstacles._with_resources.__code__] + counts[routes.cost.__code__]
+
+    assert calls(12) - calls(2) <= 10  # each still weighs the pool that a fix would add

@@ -46,7 +46,7 @@ def _report(document: dict[str, Any], findings: Sequence[Finding], as_json: bool
     if as_json:
         report = {"findings": [finding.to_json() for finding in findings], **document}
         # Indenting is several times slower, and a program does not need it.
-        print(json.dumps(report, indent=2 if sys.stdout.isatty() else None))
+        print(json.dumps(report, indent=2 if sys.stdout.isatty() else None, check_circular=False))
         return
     from gpupools.cli import terminal
 

@@ -6,7 +6,7 @@ that is the only place to stop deep nesting and alias expansion before they cost
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -26,6 +26,7 @@ _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "timestamp")}
 
 Steps = tuple[str | int, ...]
+_UNNAMED = ("?",)  # a step of a path where only its depth counts
 
 
 @dataclass(slots=True)
@@ -111,7 +112,7 @@ def _syntax_error(failure: yaml.MarkedYAMLError, text: str, name: str) -> InputE
 class _Builder:
     def __init__(self, text: str, name: str, limit: int, with_lines: bool, is_manifest: bool) -> None:
         self.is_manifest = is_manifest
-        self.resolve = resolve_for_kubernetes if is_manifest else resolve
+        self.resolve: Callable[[str], Any] = resolve_for_kubernetes if is_manifest else resolve
         self.next_event: Any = _Parser(text).get_event
         self.name, self.limit, self.with_lines = name, limit, with_lines
         self.size = 0  # with every alias written out
@@ -129,26 +130,33 @@ class _Builder:
 
     def node(self, event: Any, path: Steps) -> Any:
         kind = type(event)
-        if kind is yaml.ScalarEvent and not event.anchor:  # most nodes
-            return self.scalar(event, path)
-        depth = len(path)
-        if kind is yaml.AliasEvent:
-            return self.alias(event, path)
-        size, values, deepest = self.size, self.values, self.deepest
-        self.deepest = depth + (kind is not yaml.ScalarEvent)
-        if kind is yaml.ScalarEvent:
-            value = self.scalar(event, path)
-        elif depth >= MAX_DEPTH:
-            raise self.problem(event, _TOO_DEEP)
-        else:
-            self.size += 1
-            value = self.mapping(path) if kind is yaml.MappingStartEvent else self.sequence(path)
-            self.values += len(value)
         if event.anchor:
-            self.anchors[event.anchor] = (value, self.size - size, self.values - values, self.deepest - depth)
-            self.document.anchor_holders.update(path[:1])
-        if deepest > self.deepest:
-            self.deepest = deepest
+            return self.alias(event, path) if kind is yaml.AliasEvent else self.anchored(event, path)
+        if kind is yaml.ScalarEvent:
+            text = event.value
+            self.size += len(text) + 1
+            if not (event.implicit[0] or event.tag in _TYPED_TAGS):
+                return text
+            if self.with_lines:
+                self.document.unquoted[path] = text
+            return self.resolve(text)
+        if (depth := len(path)) >= self.deepest:
+            if depth >= MAX_DEPTH:
+                raise self.problem(event, _TOO_DEEP)
+            self.deepest = depth + 1
+        self.size += 1
+        value = self.mapping(path) if kind is yaml.MappingStartEvent else self.sequence(path)
+        self.values += len(value)
+        return value
+
+    def anchored(self, event: Any, path: Steps) -> Any:
+        """Builds the node, and notes what each alias of it will cost."""
+        name, event.anchor = event.anchor, None
+        size, values, deepest, self.deepest = self.size, self.values, self.deepest, len(path)
+        value = self.node(event, path)
+        self.anchors[name] = (value, self.size - size, self.values - values, self.deepest - len(path))
+        self.document.anchor_holders.update(path[:1])
+        self.deepest = max(self.deepest, deepest)
         return value
 
     def alias(self, event: Any, path: Steps) -> Any:
@@ -166,39 +174,26 @@ class _Builder:
             raise self.problem(event, _TOO_DEEP)
         return value
 
-    def scalar(self, event: Any, path: Steps) -> Any:
-        text: str = event.value
-        self.size += len(text) + 1
-        if not (event.implicit[0] or event.tag in _TYPED_TAGS):
-            return text
-        value = self.resolve(text)
-        if self.with_lines:
-            self.document.unquoted[path] = text
-        return value
-
     def sequence(self, path: Steps) -> list[Any]:
         items: list[Any] = []
         while type(event := self.next_event()) is not yaml.SequenceEndEvent:
-            items.append(self.node(event, self.step(event, path, len(items))))
+            items.append(self.node(event, self.step(event, path, len(items)) if self.with_lines else path + _UNNAMED))
         return items
 
     def mapping(self, path: Steps) -> dict[str, Any]:
         entries: dict[str, Any] = {}
         keys: dict[str, Any] = {}  # their events, for the line numbers
-        inner, next_event, node, resolve = (*path, "?"), self.next_event, self.node, self.resolve
+        inner, next_event, resolve = path + _UNNAMED, self.next_event, self.resolve
         while (kind := type(event := next_event())) is not yaml.MappingEndEvent:
-            # Half of all nodes are keys that need no resolving.
-            if kind is yaml.ScalarEvent and not event.anchor and (key := event.value) == resolve(key):
+            # Half of all nodes are keys that resolve to themselves. The cached copy is shared by every map.
+            if kind is yaml.ScalarEvent and not event.anchor and (key := resolve(event.value)) == event.value:
                 self.size += len(key)
             else:
                 key = self.unusual_key(event, inner)
-            if key in keys and self.is_manifest and path:  # at the top, a missing --- would hide a whole object
-                self.document.duplicates.append((key, event.start_mark.line + 1))
-            elif key in keys:
-                first = keys[key].start_mark.line + 1
-                raise self.problem(event, f"duplicate key {show(key)}, first on line {first}. Keep one.")
+            if key in keys:
+                self.duplicate(key, keys[key], event, path)
             keys[key] = event
-            entries[key] = node(next_event(), self.step(event, path, key) if self.with_lines else inner)
+            entries[key] = self.node(next_event(), self.step(event, path, key) if self.with_lines else inner)
         if "<<" in entries:
             sources = entries.pop("<<")
             for source in sources if isinstance(sources, list) else [sources]:
@@ -206,6 +201,12 @@ class _Builder:
                     raise self.problem(keys["<<"], "<< merges maps only. Point it at a map's anchor.")
                 entries = source | entries
         return entries
+
+    def duplicate(self, key: str, first: Any, second: Any, path: Steps) -> None:
+        if not (self.is_manifest and path):  # at the top, a missing --- would hide a whole object
+            line = first.start_mark.line + 1
+            raise self.problem(second, f"duplicate key {show(key)}, first on line {line}. Keep one.")
+        self.document.duplicates.append((key, second.start_mark.line + 1))
 
     def unusual_key(self, event: Any, path: Steps) -> str:
         key = self.node(event, path)
@@ -215,8 +216,7 @@ class _Builder:
 
     def step(self, event: Any, path: Steps, step: str | int) -> Steps:
         path = (*path, step)
-        if self.with_lines:
-            self.document.lines[path] = event.start_mark.line + 1
+        self.document.lines[path] = event.start_mark.line + 1
         return path
 
     def problem(self, event: Any, message: str) -> InputError:

@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, model_validator
@@ -27,12 +27,20 @@ _VALUES = {
 
 def thousandths(value: object) -> int:
     """A Kubernetes quantity, in the thousandths that the API server rounds it up to."""
-    if not (isinstance(value, str | int | float) and (match := _QUANTITY.fullmatch(str(value).strip()))):
+    if not isinstance(value, (str, int, float)) or (amount := _parsed(str(value))) is None:
         raise ValueError(f"{show(value)} is not a quantity. Write one such as 2, 500m or 16Gi.")
+    return amount
+
+
+@lru_cache(4096)
+def _parsed(text: str) -> int | None:
+    if not (match := _QUANTITY.fullmatch(text.strip())):
+        return None
     scale = _SUFFIXES.get(match[2]) or Decimal(f"1{match[2]}")
     return math.ceil(Decimal(match[1]) * scale * 1000)
 
 
+@lru_cache(1024)
 def _resource_name(name: str) -> str:
     if not name.isprintable():
         raise ValueError("is not the name of a resource. Remove its control characters.")
@@ -54,6 +62,13 @@ def meant_key(key: str, choices: tuple[str, ...]) -> str | None:
     return by_letters[nearest[0]] if nearest else None
 
 
+@lru_cache(4096)
+def _refuse_misspelt(keys: tuple[str, ...], choices: tuple[str, ...]) -> None:
+    for key in keys:
+        if (meant := meant_key(key, choices)) and meant != key and key != "resource":
+            raise MisspeltError(f"{show(key)} is misspelt, so it would be ignored. Write {meant}.")
+
+
 class Part(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, defer_build=True)
     deciding: ClassVar[tuple[str, ...]] = ()  # keys whose misspelling would change the verdict unnoticed
@@ -64,10 +79,9 @@ class Part(BaseModel):
         if not isinstance(data, dict):
             return data
         # Charts render `tolerations:` with nothing under it.
-        data = {key: value for key, value in data.items() if value is not None}
-        for key in data:
-            if (meant := meant_key(key, cls.deciding)) and meant != key and key != "resource":
-                raise MisspeltError(f"{show(key)} is misspelt, so it would be ignored. Write {meant}.")
+        if None in data.values():
+            data = {key: value for key, value in data.items() if value is not None}
+        _refuse_misspelt(tuple(data), cls.deciding)
         return data
 
 
@@ -76,7 +90,7 @@ class Resources(Part, extra="forbid"):  # or a misplaced request would pass for 
     limits: Amounts = Field(default_factory=dict)
     claims: Any = None
 
-    @cached_property
+    @property
     def asked(self) -> dict[str, int]:
         """The requests, with a limit standing in for each missing one."""
         return self.limits | self.requests

@@ -97,7 +97,8 @@ class Account:
 def map_at(value: object, *keys: str) -> dict[str, Any]:
     """The map under these keys, or an empty one."""
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, dict) or (value := value.get(key)) is None:
+            return {}
     return value if isinstance(value, dict) else {}
 
 

@@ -33,8 +33,8 @@ class Admission:
 
 def shape(workload: Workload) -> Hashable:
     """Everything but its pods' demands that its admission depends on."""
-    labels = (workload.labels, *(role.labels for role in workload.roles))
-    read = tuple(str(each.get(key)) for each in labels for key in (planned.LABEL, planned.PRIORITY_LABEL))
+    labels = [workload.labels, *[role.labels for role in workload.roles]]
+    read = tuple([(str(each.get(planned.LABEL)), str(each.get(planned.PRIORITY_LABEL))) for each in labels])
     facts = workload.groups, _least_pods(workload), queues.ray_refusal(workload)
     return workload.kind, workload.api_version, workload.namespace, facts, read
 
@@ -83,8 +83,8 @@ def _in_namespace(workload: Workload, roles: Sequence[RoleOutcome], namespace: s
 
 
 def _least_pods(workload: Workload) -> int | None:
-    text = str(workload.annotations.get(_MIN_PARALLELISM))
-    return int(text) if workload.kind in ("Job", "CronJob") and text.isdecimal() and len(text) < 10 else None
+    text = str(workload.annotations.get(_MIN_PARALLELISM)) if workload.kind in ("Job", "CronJob") else ""
+    return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
 def within_quota(

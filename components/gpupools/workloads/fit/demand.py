@@ -1,8 +1,9 @@
 """What one pod asks of a node."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
 
 from gpupools.addons.nvlink import RACK_LABEL, RACK_NODES
 from gpupools.findings import escaped
@@ -18,6 +19,8 @@ DISK = "ephemeral-storage"
 NVLINK = "NVLink channel"  # a claim, counted like a resource of which a node has one
 HOSTNAME = "kubernetes.io/hostname"
 OBSOLETE_GPU = "alpha.kubernetes.io/nvidia-gpu"
+
+_WHAT_IS_TOLERATED = attrgetter("key", "operator", "value", "effect")
 
 
 @dataclass(slots=True)
@@ -54,7 +57,7 @@ class Demand:
         """Everything but resources that decides where it may run."""
         spec = self.role.spec
         selection = tuple(spec.node_selector.items()), spec.affinity and repr(spec.affinity)
-        tolerated = tuple((each.key, each.operator, each.value, each.effect) for each in spec.tolerations)
+        tolerated = tuple(map(_WHAT_IS_TOLERATED, spec.tolerations))
         return *selection, tolerated, spec.runtime_class_name, frozenset(self.mentioned), self.in_one_rack
 
     @property
@@ -77,10 +80,11 @@ class Demand:
     @property
     def mounts_shared_memory(self) -> bool:
         """Whether a container that has NVIDIA's GPUs also has a /dev/shm of its own."""
-        mounting = (
-            each for each in self.role.spec.containers if any(m.mount_path == "/dev/shm" for m in each.volume_mounts)
-        )
-        return any(_asked(each.resources).get(NVIDIA.resource) for each in mounting)
+        for container in self.role.spec.containers:
+            for mount in container.volume_mounts:
+                if mount.mount_path == "/dev/shm" and _asked(container.resources).get(NVIDIA.resource):
+                    return True
+        return False
 
     @property
     def has_volumes(self) -> bool:
@@ -124,7 +128,7 @@ def _pod_level_refusals(spec: PodSpec, own: Resources) -> Iterator[str]:
             yield f"{escaped(name)} cannot be asked for by the pod. Move it to a container."
         elif limit is not None and amount > limit:
             yield f"the pod's request for {name} is above its limit. Lower it."
-        elif together[name] > amount:
+        elif together.get(name, 0) > amount:
             bound = "request" if name in own.requests else "limit"
             yield (
                 f"its containers together ask for more {name} than the pod's own {bound}. Raise that, or lower "
@@ -142,6 +146,7 @@ def is_extended(resource: str) -> bool:
     return "/" in resource and "kubernetes.io/" not in resource
 
 
+@lru_cache(1024)
 def is_gpu(resource: str) -> bool:
     """Whether it is a GPU under a maker's name. Only software of the user's own advertises one under another."""
     return (resource.startswith(VENDOR_PREFIXES) and gpu_resources.is_gpu(resource)) or resource == OBSOLETE_GPU
@@ -173,22 +178,31 @@ def _asked(resources: Resources | None) -> dict[str, int]:
 def requests_of(spec: PodSpec) -> dict[str, int]:
     total = _of_containers(spec)
     if spec.resources:  # pod-level limits stand in for requests only where no container asks
-        total = Counter({**spec.resources.limits, **total, **spec.resources.requests})
-    return {**(total + Counter(spec.overhead)), PODS: ONE}
+        total = spec.resources.limits | total | spec.resources.requests
+    return (_sum(total, spec.overhead) if spec.resources or spec.overhead else total) | {PODS: ONE}
 
 
-def _of_containers(spec: PodSpec) -> Counter[str]:
+def _sum(*amounts: dict[str, int]) -> dict[str, int]:
+    """Without the resources that come to nothing. A Counter is several times slower."""
+    total: dict[str, int] = {}
+    for each in amounts:
+        for name, amount in each.items():
+            total[name] = total.get(name, 0) + amount
+    return {name: amount for name, amount in total.items() if amount} if 0 in total.values() else total
+
+
+def _of_containers(spec: PodSpec) -> dict[str, int]:
     """Their total requests. Sidecars run beside all that starts after them; other init containers run alone."""
-    running: Counter[str] = Counter()
-    peak: Counter[str] = Counter()
+    sidecars: dict[str, int] = {}
+    stages = []
     for container in spec.init_containers:
-        together = running + Counter(_asked(container.resources))
-        peak |= together
+        stages.append(_sum(sidecars, _asked(container.resources)))
         if container.restart_policy == "Always":
-            running = together
-    for container in spec.containers:
-        running.update(_asked(container.resources))
-    return running | peak
+            sidecars = stages[-1]
+    peak = _sum(sidecars, *[_asked(each.resources) for each in spec.containers])
+    for stage in stages:
+        peak |= {name: amount for name, amount in stage.items() if amount > peak.get(name, 0)}
+    return peak
 
 
 def _host_ports(spec: PodSpec) -> frozenset[str]:
@@ -200,6 +214,7 @@ def _host_ports(spec: PodSpec) -> frozenset[str]:
     )
 
 
+@lru_cache(4096)
 def _problem(name: str, amount: int, limit: int | None) -> str | None:
     """Why the API server would refuse a container's request."""
     if name == OBSOLETE_GPU:
@@ -231,6 +246,8 @@ def _is_about_itself(term: PodTerm, topology: str, role: PodRole) -> bool:
 
 
 def _nvlink_claims(role: PodRole) -> int:
+    if not role.nvlink_templates:
+        return 0
     templates = (map_at(claim).get("resourceClaimTemplateName") for claim in role.spec.resource_claims)
     return sum(str(name) in role.nvlink_templates for name in templates)
 
@@ -249,7 +266,7 @@ def _unmodelled(role: PodRole, *, has_other_anti_affinity: bool) -> list[str]:
         found.append("required pod affinity")
     if has_other_anti_affinity:
         found.append("required pod anti-affinity")
-    if any(constraint.get("whenUnsatisfiable") != "ScheduleAnyway" for constraint in spread):
+    if spread and any(constraint.get("whenUnsatisfiable") != "ScheduleAnyway" for constraint in spread):
         found.append("topologySpreadConstraints with DoNotSchedule")
     if spec.node_name:
         found.append("nodeName")

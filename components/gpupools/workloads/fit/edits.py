@@ -18,7 +18,7 @@ from gpupools.rules import dates
 from gpupools.workloads.fit.daemon_sets import DaemonSets
 from gpupools.workloads.fit.demand import Demand
 from gpupools.workloads.fit.nodes import node_groups
-from gpupools.workloads.fit.obstacles import Matcher
+from gpupools.workloads.fit.obstacles import Match, Matcher
 from gpupools.workloads.fit.outcome import RoleOutcome, assess
 from gpupools.workloads.pod_spec import Toleration, thousandths
 
@@ -48,6 +48,7 @@ class Trials:
     def __init__(self, matcher: Matcher, plan: ClusterPlan | None = None, daemon_sets: Sequence[Demand] = ()) -> None:
         self.matcher, self.plan, self._daemon_sets = matcher, plan, DaemonSets(daemon_sets)
         self.rdma_advice: dict[str, str] = {}  # by pool, once it has been tried
+        self.rankings: dict[object, list[tuple[float, Match]]] = {}  # of pools, for pods that are alike
         self._matchers: dict[str, Matcher | None] = {"[]": matcher}
 
     def run(self, demands: Sequence[Demand], edits: Sequence[Edit]) -> list[RoleOutcome] | None:

@@ -156,9 +156,17 @@ def _more_room(role: RoleOutcome, trials: Trials) -> Iterator[Edit]:
             yield Edit("set", path, total, f"raise {path} from {before[group.name]} to {total}")
 
 
+def _ranking(pod: Pod, role: RoleOutcome, trials: Trials) -> list[tuple[float, Match]]:
+    """Each pool with its cost, the cheapest first. Pods that share their matches ask for the same where it counts."""
+    key = (pod.intent, *map(id, role.matches[:1]))  # the ranking keeps that match alive, and so its ID
+    if key not in trials.rankings:
+        costs = ((routes.cost(pod, match), match) for match in role.matches)
+        trials.rankings[key] = sorted(costs, key=lambda each: each[0])
+    return trials.rankings[key]
+
+
 def _candidates(pod: Pod, role: RoleOutcome, trials: Trials) -> Iterator[list[Edit]]:
-    costs = [(routes.cost(pod, match), match) for match in role.matches]
-    ranked = sorted((each for each in costs if each[0] < math.inf), key=lambda each: each[0])
+    ranked = [each for each in _ranking(pod, role, trials) if each[0] < math.inf]
     if pod.is_daemon_set:
         yield from _for_daemon_set(pod, role, [match for _, match in ranked])
         return
@@ -209,7 +217,7 @@ def _new_pools(pod: Pod, role: RoleOutcome, trials: Trials) -> Iterator[list[Edi
     if plan is None or not (demand.gpu or pod.intent.models):
         return
     name = next(name for number in count(1) if (name := f"gpu{number}".removesuffix("1")) not in plan.pools)
-    nearest = min(role.matches, key=lambda match: routes.cost(pod, match), default=None)
+    nearest = next((match for _, match in _ranking(pod, role, trials)), None)
     model = nearest.group.labels.get(node_metadata.GPU_MODEL) if nearest else None
     sizes = _sizes(pod.intent.models, model, plan.location)
     for size in islice((each for each in sizes if _holds(each, demand)), _SIZES_TRIED):

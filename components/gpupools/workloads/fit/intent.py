@@ -1,7 +1,7 @@
 """What a pod's author meant by its selectors, and how far a pool is from that."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 
@@ -20,7 +20,7 @@ class Intent:
     pools: tuple[str, ...]
     models: frozenset[str]  # of GPU, without their memory: A100, not A100-80GB
     mig: str | None
-    vendor: Vendor  # NVIDIA unless the pod names another
+    vendor: Vendor = field(hash=False)  # NVIDIA unless the pod names another
     selects_gpu_nodes: bool
     selects_spot: bool
     accepts_spot: bool

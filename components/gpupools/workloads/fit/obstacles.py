@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from gpupools.addons.nvlink import RACK_NODES
@@ -15,6 +16,7 @@ from gpupools.workloads.pod_spec import NodeTerm, PodSpec, Requirement, Tolerati
 
 # Under a prefix that AKS keeps to itself, but we know exactly which nodes have them.
 _CERTAIN = (node_metadata.SPOT, "kubernetes.azure.com/accelerator")
+_MOST_KEPT = 50_000  # matches. A live cluster has a group for each node
 
 DISK_DOUBT = "the size that AKS gives the OS disk, which osDiskSizeGb would settle"
 
@@ -43,7 +45,7 @@ class Match:
         no_gpu = [each.cause for each in self.obstacles if each.kind == "no-gpu"]
         return no_gpu or [each.cause for each in self.obstacles]
 
-    @property
+    @cached_property
     def reason(self) -> str:
         """Why not here; empty if nothing stands in the way."""
         if self.obstacles:
@@ -58,6 +60,7 @@ class Matcher:
         # A DaemonSet's nodes are chosen before admission, and so before ExtendedResourceToleration sees a pod.
         self.groups, self.admitted = groups, admitted
         self._placements: dict[object, list[Match]] = {}
+        self._matches: dict[object, list[Match]] = {}
         offered = {resource for group in groups for resource in group.room}
         self._least = {resource: min(group.room.get(resource) or 0 for group in groups) for resource in offered}
 
@@ -66,7 +69,14 @@ class Matcher:
             return []
         if (placed := self._placements.get(demand.placement)) is None:
             placed = self._placements[demand.placement] = [_place(demand, each, self.admitted) for each in self.groups]
-        return [_with_resources(demand, each) for each in placed]
+        # Amounts that every node holds change nothing, so pods that differ only in those share their matches.
+        deciding = self.deciding(demand.requests)
+        several = demand.requests.get(NVIDIA.resource, 0) > ONE and demand.most_gpus_of_a_container > ONE
+        if (key := (id(placed), deciding, several, demand.host_ports)) not in self._matches:
+            if len(self._matches) * len(placed) > _MOST_KEPT:
+                self._matches.clear()
+            self._matches[key] = [_with_resources(demand, each) for each in placed]
+        return self._matches[key]
 
     def deciding(self, requests: dict[str, int]) -> tuple[tuple[str, int], ...]:
         """The requests for GPUs, and those that some node does not hold."""

@@ -67,7 +67,7 @@ def check_reimaging(plan: ClusterPlan, manifests: Manifests) -> Iterator[Finding
 
 def _of_evictions(plan: ClusterPlan, pods: Sequence[_Pods], held: Sequence[_Pods]) -> Iterator[Finding]:
     safe = set(map(id, held))
-    exposed = [each for each in pods if each.role.annotations.get(SAFE_TO_EVICT) == "false" and id(each) not in safe]
+    exposed = [each for each in pods if _is_protected(each.role) and id(each) not in safe]
     if jobs := [each for each in exposed if each.ends]:
         budget = json.dumps(budgets.of_labelled_pods({"name": _OFFERED}))
         remedy = f"Label the pods {budgets.LABEL}: {_OFFERED}, and make this the only budget that covers them: {budget}"
@@ -89,15 +89,26 @@ def _named(pods: Sequence[_Pods]) -> str:
 
 
 def _covered_pods(plan: ClusterPlan, manifests: Manifests) -> Iterator[_Pods]:
-    index = BudgetIndex(manifests.budgets)
+    """The pods that have a budget or ask to be protected. The reimage holds no surprise for any others."""
+    index, may_be_covered = BudgetIndex(manifests.budgets), manifests.budgets or plan.settings.queues
     for workload in manifests.workloads:
         for role in workload.roles if workload.kind != "DaemonSet" else ():
-            team, of_queue = _queue_and_budget(_Pods(workload, role), plan)
-            labels = {key: str(value) for key, value in role.labels.items()} | ({budgets.QUEUED: team} if team else {})
-            covering = list(islice(index.covering(workload.namespace, labels), _MOST_BUDGETS))
-            if of_queue:
-                covering += BudgetIndex(of_queue).covering(workload.namespace, labels)
-            yield _Pods(workload, role, list({budget.name: budget for budget in covering}.values()))
+            covering = _budgets_of(workload, role, index, plan) if may_be_covered else []
+            if covering or _is_protected(role):
+                yield _Pods(workload, role, covering)
+
+
+def _is_protected(role: PodRole) -> bool:
+    return role.annotations.get(SAFE_TO_EVICT) == "false"
+
+
+def _budgets_of(workload: Workload, role: PodRole, index: BudgetIndex, plan: ClusterPlan) -> list[Budget]:
+    team, of_queue = _queue_and_budget(_Pods(workload, role), plan)
+    labels = {key: str(value) for key, value in role.labels.items()} | ({budgets.QUEUED: team} if team else {})
+    covering = list(islice(index.covering(workload.namespace, labels), _MOST_BUDGETS))
+    if of_queue:
+        covering += BudgetIndex(of_queue).covering(workload.namespace, labels)
+    return list({budget.name: budget for budget in covering}.values())
 
 
 def _queue_and_budget(pods: _Pods, plan: ClusterPlan) -> tuple[str, list[Budget]]:

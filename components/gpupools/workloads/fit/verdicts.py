@@ -34,6 +34,8 @@ class Verdict:
     fixes: list[Fix] = field(default_factory=list)  # alternatives, the closest first
     roles: Sequence[RoleOutcome] = ()
     admission: Admission = field(default_factory=Admission)
+    # By the index of each role that priorities apply to, the pools that the autoscaler tries.
+    orders: dict[int, list[list[str]]] = field(default_factory=dict)
 
     @property
     def teams(self) -> list[str]:
@@ -73,15 +75,6 @@ class Verdict:
             if role.fails or self.fits is not False
             for line in explanation.pool_lines(role, self.workload.kind == "DaemonSet")
         ]
-
-    @property
-    def orders(self) -> dict[int, list[list[str]]]:
-        """By the index of each role that priorities apply to, the pools that the autoscaler tries."""
-        if self.fits is False or self.workload.kind == "DaemonSet":  # no node is added for a DaemonSet
-            return {}
-        chosen_by_kueue = {index for claim in self.admission.claims for index in claim.pools(self.roles)}
-        orders = {index: fallback.order(role) for index, role in enumerate(self.roles) if index not in chosen_by_kueue}
-        return {index: order for index, order in orders.items() if order}
 
     @property
     def queue_lines(self) -> list[str]:
@@ -211,6 +204,9 @@ def _with_queues(verdict: Verdict, trials: Trials, plan: ClusterPlan) -> Verdict
         verdict = replace(verdict, fits=False, fixes=admission.within_quota(fixes, found.claims, roles, trials))
         reasons = verdict.reasons if has_nodes else verdict.reasons[:-1]
         return replace(verdict, reasons=[*reasons, " ".join([*verdict.headlines, *verdict.advice])])
+    if has_nodes:
+        orders = {index: fallback.order(role) for index, role in enumerate(roles) if index not in allowed}
+        verdict.orders = {index: order for index, order in orders.items() if order}
     unsure = [each.message for each in (*notes, *found.caveats) if each.id != "workload-not-queued"]
     return replace(verdict, fits=None, reasons=[*verdict.reasons, *unsure]) if unsure and has_nodes else verdict
 

@@ -62,11 +62,17 @@ class Object:
         name = escaped(f"{self.name}/{part}" if part else self.name)
         if self.scaled_by:
             roles = (replace(role, scaled_by=self.scaled_by) for role in roles)
-        facts["metadata"] = map_at(
-            map_at(self.spec, "jobTemplate") if self.kind == "CronJob" else self.value, "metadata"
+        return Workload(
+            escaped(self.kind),
+            name,
+            self.place,
+            tuple(roles),
+            namespace=self.namespace,
+            api_version=str(self.value.get("apiVersion") or ""),
+            metadata=map_at(map_at(self.spec, "jobTemplate") if self.kind == "CronJob" else self.value, "metadata"),
+            spec=self.spec,
+            **facts,
         )
-        facts |= {"api_version": str(self.value.get("apiVersion") or ""), "spec": self.spec}
-        return Workload(escaped(self.kind), name, self.place, tuple(roles), namespace=self.namespace, **facts)
 
 
 class Index:

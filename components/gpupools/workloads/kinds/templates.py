@@ -82,8 +82,8 @@ def _refuse_other_than_text(template: dict[str, Any], path: Steps) -> None:
     ]
     for part in ("initContainers", "containers"):
         for index, container in enumerate(template["spec"].get(part) or ()):
-            for key in ("command", "args", "env"):
-                for position, item in enumerate(container[key] if isinstance(container.get(key), list) else ()):
+            for key in filter(container.get, ("command", "args", "env")):
+                for position, item in enumerate(container[key] if isinstance(container[key], list) else ()):
                     value = map_at(item).get("value") if key == "env" else item
                     values.append((("spec", part, index, key, position), value))
     for steps, value in values:
