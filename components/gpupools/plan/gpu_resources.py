@@ -1,6 +1,7 @@
 """Which of Kubernetes' resource names stand for GPUs, or for network adapters that do RDMA."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from gpupools.plan.vendors import VENDOR_PREFIXES
@@ -17,6 +18,14 @@ def is_gpu(resource: str) -> bool:
     """Whether it stands for GPUs or for parts of them, whoever advertises it."""
     is_likely = resource.startswith(VENDOR_PREFIXES) or _UNDER_ANOTHER_PREFIX.match(resource)
     return bool(is_likely) and not (is_adapter(resource) or _VIDEO_OR_FPGA.match(resource))
+
+
+def gpus_in(resources: Mapping[str, object]) -> list[str]:
+    """The GPU resource of each request and limit in a container's `resources`, however badly that is written."""
+    amounts = (asked for key in ("limits", "requests") if isinstance(asked := resources.get(key), dict))
+    return [
+        name for asked in amounts for name, amount in asked.items() if is_gpu(name) and amount not in (0, "0", None)
+    ]
 
 
 def is_device(resource: str) -> bool:

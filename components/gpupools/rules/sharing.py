@@ -46,6 +46,11 @@ def would_do_nothing(pool: PoolPlan) -> str:
     return f"would do nothing, because {cause}."
 
 
+def _mig_unused(pool: PoolPlan) -> Finding:
+    problem = f"{would_do_nothing(pool)} Partition the GPUs with your own software instead."
+    return error("mig-unused", f"{pool.path}.mig", problem)
+
+
 def _against_mps(pool: PoolPlan) -> str | None:
     settings, model = pool.settings, pool.size.gpu_model or ""
     if settings.mig or settings.time_slicing:
@@ -74,7 +79,7 @@ def _mixed(pool: PoolPlan, plan: ClusterPlan) -> Iterator[Finding]:
             "mig-layout", path, f"one {model} has no room for these slices. The nearest that fits is {nearest}."
         )
     if not pool.gpu_software:
-        yield error("mig-unused", path, f"{would_do_nothing(pool)} Partition the GPUs with your own software instead.")
+        yield _mig_unused(pool)
     if pool.settings.time_slicing:
         problem = "does not go with slices of several sizes. Remove it, or write one profile under mig."
         yield error("mig-mixed-shared", f"{pool.path}.timeSlicing", problem)
@@ -122,7 +127,7 @@ def _profile(pool: PoolPlan, asked: str) -> Iterator[Finding]:
         names = ", ".join(on_aks if pool.driver_owner == "aks" and on_aks else profiles)
         yield error("mig-profile", path, f"{show(asked)} is not a profile of the {model}. Write one of {names}.")
     elif pool.gpu_stack == "none" and pool.settings.governs("gpuStack"):
-        yield error("mig-unused", path, f"{would_do_nothing(pool)} Partition the GPUs with your own software instead.")
+        yield _mig_unused(pool)
     elif pool.is_mixed and pool.gpu_stack != "operator":
         yield error(
             "mig-needs-operator", path, "only the GPU Operator makes slices of several sizes. Use gpuStack: operator."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from gpupools.plan.gpu_resources import is_gpu
+from gpupools.plan.gpu_resources import gpus_in
 from gpupools.workloads.pod_spec import PodSpec
 
 Outcome = Literal["judged", "not-a-workload", "not-judged"]
@@ -108,6 +108,4 @@ def gpus_asked(value: object) -> list[str]:
         return [name for item in value for name in gpus_asked(item)]
     if not isinstance(value, dict):
         return []
-    amounts = [*map_at(value, "limits").items(), *map_at(value, "requests").items()]
-    own = [name for name, amount in amounts if is_gpu(name) and amount not in (0, "0", None)]
-    return own + gpus_asked(list(value.values()))
+    return gpus_in(value) + gpus_asked(list(value.values()))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gpupools.addons import SIGNATURES
 from gpupools.plan.addon import Manifest, Signature
-from gpupools.plan.gpu_resources import is_gpu
+from gpupools.plan.gpu_resources import gpus_in
 from gpupools.reports.doctor.events import minutes_since
 
 PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
@@ -125,5 +125,4 @@ def names_gpus(part: Manifest) -> bool:
     """Whether this map is a container's resources, or a pod's metadata, that ask for GPUs."""
     if isinstance(annotations := part.get("annotations"), dict) and any(map(annotations.get, GPU_ANNOTATIONS)):
         return True
-    amounts = (asked for key in ("limits", "requests") if isinstance(asked := part.get(key), dict))
-    return any(is_gpu(name) and amount not in (0, "0", None) for asked in amounts for name, amount in asked.items())
+    return bool(gpus_in(part))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from gpupools.findings import Finding, counted, error, warning
 from gpupools.nested import value_at
@@ -34,6 +35,7 @@ from gpupools.reports.doctor.snapshot import Snapshot
 from gpupools.reports.doctor.words import gist, merged, quoted
 
 _RETRY_MINUTES = 30  # Kubernetes' controllers try again within 17
+_REFUSED = "cannot make its pods"
 
 
 def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:
@@ -45,7 +47,7 @@ def check(snapshot: Snapshot, plan: ClusterPlan | None) -> Iterator[Finding]:
     pods: dict[Ref, list[Manifest]] = defaultdict(list)
     for pod in snapshot.pods if families else ():
         pods[snapshot.root_of(pod)].append(pod)
-    accounts = (_account(root, members, pods[root], snapshot) for root, members in families.items())
+    accounts = (_account(root, _Family(members, pods[root], snapshot), snapshot) for root, members in families.items())
     return merged(filter(None, accounts))
 
 
@@ -58,63 +60,98 @@ def _software(raw: Manifest) -> Signature | None:
     return software_kind(raw, spec) if spec and pod_counts(raw) else None
 
 
-def _account(
-    root: Ref, members: list[Manifest], all_pods: list[Manifest], snapshot: Snapshot
-) -> tuple[Hashable, Finding] | None:
-    has_failed = all(map(has_just_failed, members))
-    members = [each for each in members if has_failed or not has_just_failed(each)]
-    pods, subject = [*filter(is_live, all_pods)], members[-1]
-    kind = None if any(map(snapshot.asks_for_gpus, members)) else next(filter(None, map(_software, members)), None)
-    conditions = [each for member in members for each in causes.complaints(member)]
-    events = [each for member in members for each in snapshot.events_about(member, _RETRY_MINUTES)]
-    counts = next(filter(None, map(pod_counts, members)), None)
-    if pods and not counts:  # nothing else shows that a refusal is over
-        newest = min(minutes_since(pod["metadata"].get("creationTimestamp")) for pod in pods)
-        events = [each for each in events if age_of(each) <= newest]
-    refusals = [
-        *(each for each in conditions if str(each.get("type")).endswith("ReplicaFailure")),
-        *filter(is_creation_failure, events),
-    ]
-    warnings = [each for each in events if each.get("type") == "Warning" or each.get("reason") == "Unschedulable"]
-    said = causes.sentences([*refusals, *conditions, *warnings])
-    said += (f"Its status says {quoted(text)}." for each in members if (text := status_of(each).get("message")))
-    unready = [pod for pod in pods if not is_up(pod) and not pod["metadata"].get("deletionTimestamp")]
-    if has_failed:
-        if any(snapshot.asks_for_gpus(pod) for pod in all_pods if status_of(pod).get("phase") == "Failed"):
-            return None  # those tell more
-        problem, refusals = "has failed", []
-    elif any(map(is_queued, members)):
-        problem, refusals = "waits for Kueue to admit it", []
-        said = said or ["Kueue gives no reason, so it may be behind others in its queue."]
-    elif any(map(is_suspended, members)):
-        problem, refusals = "is suspended, so it makes no pods", []
-        if queue := labels_of(members[0]).get(queues.LABEL):
-            said.append(f"It names the queue {queue}, so read its Workload, and check that Kueue runs.")
-    elif refusals:
-        problem = "cannot make its pods"
-    elif not kind and (helpers := [pod for pod in unready if not (is_new(pod) or snapshot.asks_for_gpus(pod))]):
-        # Without its head or launcher, the pods that hold the GPUs can only wait.
-        subject = helpers[0]
-        problem = f"has a pod that is not running, {full_name(subject)}"
-        said = causes.of_pod(subject, snapshot.events_about(subject, _RETRY_MINUTES))
-    elif any(not is_up(pod) or pod["metadata"].get("deletionTimestamp") for pod in pods):
-        return None  # its controller may be waiting for those, which have findings of their own
-    elif (pods and not counts) or (not warnings and all(map(is_new, members))):
-        return None
-    elif counts:
-        problem = f"has {counts[0]} of its {counted(counts[1], 'pod')}"
-    elif (said or not all(map(status_of, members))) and condition(members[0], "Ready").get("status") != "True":
-        problem = "is not running"
+class _Family:
+    """One workload's objects and pods, and what the cluster says of them."""
+
+    def __init__(self, members: list[Manifest], all_pods: list[Manifest], snapshot: Snapshot) -> None:
+        self.has_failed = all(map(has_just_failed, members))
+        self.members = members = [each for each in members if self.has_failed or not has_just_failed(each)]
+        self.all_pods, self.pods = all_pods, [*filter(is_live, all_pods)]
+        self.counts = next(filter(None, map(pod_counts, members)), None)
+        is_a_workload = any(map(snapshot.asks_for_gpus, members))
+        self.software = None if is_a_workload else next(filter(None, map(_software, members)), None)
+        conditions, events = [each for member in members for each in causes.complaints(member)], self._events(snapshot)
+        self.refusals = [
+            *(each for each in conditions if str(each.get("type")).endswith("ReplicaFailure")),
+            *filter(is_creation_failure, events),
+        ]
+        self.warnings = [e for e in events if e.get("type") == "Warning" or e.get("reason") == "Unschedulable"]
+        self.said = causes.sentences([*self.refusals, *conditions, *self.warnings])
+        self.said += (f"Its status says {quoted(text)}." for m in members if (text := status_of(m).get("message")))
+
+    def _events(self, snapshot: Snapshot) -> list[Manifest]:
+        events = [each for member in self.members for each in snapshot.events_about(member, _RETRY_MINUTES)]
+        if self.pods and not self.counts:  # nothing else shows that a refusal is over
+            newest = min(minutes_since(pod["metadata"].get("creationTimestamp")) for pod in self.pods)
+            return [each for each in events if age_of(each) <= newest]
+        return events
+
+
+class _Trouble(NamedTuple):
+    problem: str
+    said: list[str]
+    pod: Manifest | None = None  # to look at, in place of the workload
+
+
+def _account(root: Ref, family: _Family, snapshot: Snapshot) -> tuple[Hashable, Finding] | None:
+    if family.has_failed:
+        trouble = _failure(family, snapshot)
     else:
-        return None  # its controller is content, as when it has scaled to zero
-    path, step = f"workloads.{'/'.join(root)}", f"Run `{describe_command(subject)}`."
-    message = " ".join([f"{problem}.", *(said or [causes.NO_CAUSE]), step])
-    if kind:
-        finding = error("gpu-software-failing", path, f"this {kind.name} {message}")
-    elif refusals:
+        trouble = _held_back(family) or _stuck_helper(family, snapshot) or _missing_pods(family)
+    if trouble is None:
+        return None
+    path, step = f"workloads.{'/'.join(root)}", f"Run `{describe_command(trouble.pod or family.members[-1])}`."
+    message = " ".join([f"{trouble.problem}.", *(trouble.said or [causes.NO_CAUSE]), step])
+    if family.software:
+        finding = error("gpu-software-failing", path, f"this {family.software.name} {message}")
+    elif trouble.problem == _REFUSED:
         finding = error("workload-cannot-make-pods", path, message)
-    elif has_failed:
+    elif family.has_failed:
         finding = warning("workload-failed", path, message)
     else:
         finding = warning("workload-waiting", path, message)
-    return (problem.partition(",")[0], gist(" ".join(said))), finding
+    return (trouble.problem.partition(",")[0], gist(" ".join(trouble.said))), finding
+
+
+def _failure(family: _Family, snapshot: Snapshot) -> _Trouble | None:
+    """Nothing if one of its GPU pods has failed, since that tells more."""
+    failed = (pod for pod in family.all_pods if status_of(pod).get("phase") == "Failed")
+    return None if any(map(snapshot.asks_for_gpus, failed)) else _Trouble("has failed", family.said)
+
+
+def _held_back(family: _Family) -> _Trouble | None:
+    """What keeps its controller from making pods."""
+    if any(map(is_queued, family.members)):
+        said = family.said or ["Kueue gives no reason, so it may be behind others in its queue."]
+        return _Trouble("waits for Kueue to admit it", said)
+    if any(map(is_suspended, family.members)):
+        queue = labels_of(family.members[0]).get(queues.LABEL)
+        hint = [f"It names the queue {queue}, so read its Workload, and check that Kueue runs."] if queue else []
+        return _Trouble("is suspended, so it makes no pods", [*family.said, *hint])
+    return _Trouble(_REFUSED, family.said) if family.refusals else None
+
+
+def _stuck_helper(family: _Family, snapshot: Snapshot) -> _Trouble | None:
+    """Without its head or launcher, the pods that hold the GPUs can only wait."""
+    for pod in () if family.software else family.pods:
+        if not (is_up(pod) or _is_stopping(pod) or is_new(pod) or snapshot.asks_for_gpus(pod)):
+            said = causes.of_pod(pod, snapshot.events_about(pod, _RETRY_MINUTES))
+            return _Trouble(f"has a pod that is not running, {full_name(pod)}", said, pod)
+    return None
+
+
+def _missing_pods(family: _Family) -> _Trouble | None:
+    members, counts = family.members, family.counts
+    if any(not is_up(pod) or _is_stopping(pod) for pod in family.pods):
+        return None  # its controller may be waiting for those, which have findings of their own
+    if (family.pods and not counts) or (not family.warnings and all(map(is_new, members))):
+        return None
+    if counts:
+        return _Trouble(f"has {counts[0]} of its {counted(counts[1], 'pod')}", family.said)
+    if (family.said or not all(map(status_of, members))) and condition(members[0], "Ready").get("status") != "True":
+        return _Trouble("is not running", family.said)
+    return None  # its controller is content, as when it has scaled to zero
+
+
+def _is_stopping(pod: Manifest) -> bool:
+    return bool(pod["metadata"].get("deletionTimestamp"))
