@@ -1,8 +1,8 @@
 """The kinds of value that settings hold, each read as people write it."""
 
-import inspect
 import ipaddress
 import re
+import traceback
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import (
@@ -29,7 +29,7 @@ class Settings(Section):
         try:
             super().__init__(**settings)
         except ValidationError as failure:
-            caller = inspect.stack(context=0)[1]
+            caller = traceback.extract_stack(limit=2)[0]
             raise refusal_of(type(self), failure, f"{caller.filename}:{caller.lineno}") from None
 
     # Or pydantic would call it for nested settings too, and their problems would lose their paths.
