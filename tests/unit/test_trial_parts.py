@@ -1,6 +1,7 @@
 """Parts of the Azure trial, in cases that its stand-in cluster never shows."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -102,7 +103,10 @@ def test_the_clean_up_waits_for_a_command_that_outlived_a_killed_trial(tmp_path)
     assert log.read_text() == "finished\n"
 
 
-def test_a_command_that_overruns_is_stopped(tmp_path):
+def test_a_command_that_overruns_is_stopped(tmp_path, request):
+    # Under a shell's `&`, SIGINT is ignored. The command would inherit that, and use its ten minutes of grace.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     with pytest.raises(ProgramError, match="sleep did not finish"):
         follow(["sleep", "3600"], os.environ, tmp_path / "log", print, seconds=0)
 
