@@ -46,7 +46,7 @@ class Trials:
         return set(names.values()) - {names[name] for name, nodes in placed.items() if nodes == [None]}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
 def test_fit_and_the_scheduler_agree(empty_cluster, tmp_path, seed):
     rng = random.Random(seed)
     settings = random_stack(rng)

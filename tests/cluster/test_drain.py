@@ -29,6 +29,8 @@ from tests.cluster.drain_scenes import (
 )
 from tests.support.world import planned
 
+pytestmark = pytest.mark.xdist_group("control-plane")
+
 RBAC = "/apis/rbac.authorization.k8s.io/v1"
 
 

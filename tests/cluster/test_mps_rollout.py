@@ -12,6 +12,8 @@ from tests.cluster.drain_scenes import CONTAINERS, add_node, cordoned
 from tests.cluster.mps_operator import DAEMONS, install_daemons, reconcile
 from tests.support.world import planned
 
+pytestmark = pytest.mark.xdist_group("control-plane")
+
 PODS = "/api/v1/namespaces/gpu-operator/pods"
 UNANSWERED = "the GPU Operator has not updated their DaemonSet yet"
 

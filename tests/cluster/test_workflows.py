@@ -1,3 +1,5 @@
+import os
+import shlex
 import subprocess
 
 import pytest
@@ -6,7 +8,7 @@ import yaml
 from tests.support import ROOT
 from tests.support.packaging import git
 from tests.support.plans import command
-from tests.support.tools import conda_tool
+from tests.support.tools import conda_tool, run
 
 WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
 
@@ -55,6 +57,21 @@ def test_a_pull_requests_code_runs_without_rights_and_its_comment_without_code()
     assert "permissions" not in asked["jobs"]["describe"]
     assert comment[True]["workflow_run"]["workflows"] == [asked["name"]]
     assert not any("uses" in step for step in comment["jobs"]["comment"]["steps"])
+
+
+def selected_by(*targets):
+    """Each tier that these arguments of make run, with the value of pytest's -m if there is one."""
+    dry_run = ["make", "--dry-run", "--assume-old=venv/.installed-dev", *targets]
+    words = shlex.split(run(*dry_run, cwd=ROOT, env={"PATH": os.environ["PATH"]}))
+    marks = words[words.index("-m") + 1] if "-m" in words else None
+    return {(word.removeprefix("tests/"), marks) for word in words if word.startswith("tests/")}
+
+
+def test_ci_runs_the_slow_tests_too_and_a_named_tier_runs_whole():
+    lines = [line.split() for line in (ROOT / ".ci/run").read_text().splitlines() if line.startswith("make test")]
+    halves = {(tier, marks) for tier in ("unit", "program", "cluster") for marks in ("slow", "not slow")}
+    assert {each for line in lines for each in selected_by(*line[1:])} == halves | {("engine", None)}
+    assert selected_by("test", "TIER=cluster") == {("cluster", None)}
 
 
 def test_github_runs_every_tier():

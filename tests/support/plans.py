@@ -11,6 +11,8 @@ from gpupools.review import review
 from gpupools.rules import dates
 from tests.support.stacks import as_strings, config
 
+_COMMANDS = [each.name for each in build_app().registered_commands]
+
 
 def reviewed(settings):
     return review(settings_from_config(as_strings(settings)), "test")
@@ -29,7 +31,10 @@ def findings(pools, severity, **cluster):
 
 
 def command(*arguments, **options):
-    return CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False, **options)
+    """As the real entry point does, it builds only the command that is named."""
+    words = list(map(str, arguments))
+    app = build_app([name for name in words[:1] if name in _COMMANDS] or _COMMANDS)
+    return CliRunner().invoke(app, words, catch_exceptions=False, **options)
 
 
 def json_command(*arguments, **options):

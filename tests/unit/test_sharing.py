@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import cache
 from itertools import product
 
 import pytest
@@ -30,6 +31,7 @@ PLACEMENTS = {
 }
 
 
+@cache
 def can_be_placed(names, taken=frozenset()):
     if not names:
         return True
@@ -41,10 +43,10 @@ def can_be_placed(names, taken=frozenset()):
 def test_a_layout_fits_exactly_if_its_slices_can_be_placed_and_the_nearest_drops_no_slice_that_would():
     for counts in product(range(8), range(5), range(4), range(3), range(2), range(2)):
         if asked := +Counter(dict(zip(PLACEMENTS, counts, strict=True))):
-            assert (asked in mig.layouts("A100-80GB")) == can_be_placed([*asked.elements()][::-1]), asked
+            assert (asked in mig.layouts("A100-80GB")) == can_be_placed(tuple(asked.elements())[::-1]), asked
             kept = Counter(mig.nearest(asked, "A100-80GB"))
             assert kept <= asked
-            assert not any(can_be_placed([name, *kept.elements()]) for name in asked - kept)
+            assert not any(can_be_placed((name, *kept.elements())) for name in asked - kept)
 
 
 @pytest.mark.parametrize("model", catalog.mig_models())
