@@ -101,9 +101,18 @@ class Azure(testing.AzureMocks):
         return super().call(args)
 
 
+def _freeze_what_piled_up():
+    """Or every collection walks the SDKs' millions of objects.
+
+    Not before each run: Pulumi still holds the last run's tasks, which would stay for ever and slow every later run.
+    """
+    if len(gc.get_objects()) > 60_000:
+        gc.freeze()
+
+
 def run_program(settings, *, unknowns=False, secret_keys=(), main=None, mocks=None, run=None, stack="test"):
     run, seen = run or Run(), testing.Run()
-    gc.freeze()  # or every collection walks the SDKs' millions of objects
+    _freeze_what_piled_up()
     try:
         testing.run_function(
             main or (lambda: runpy.run_path(str(ROOT / "__main__.py"))),
