@@ -77,4 +77,4 @@ def test_ci_runs_the_slow_tests_too_and_a_named_tier_runs_whole():
 def test_github_runs_every_tier():
     job = yaml.safe_load((ROOT / ".github/workflows/tests.yml").read_text())["jobs"]["test"]
     tiers = {path.relative_to(ROOT).parts[1] for path in ROOT.glob("tests/**/test_*.py")}
-    assert set(job["strategy"]["matrix"]["tier"]) == tiers - {"boot"}  # which needs virtual machines
+    assert set(job["strategy"]["matrix"]["tier"]) == tiers - {"boot", "boot_long"}  # which emulate whole machines

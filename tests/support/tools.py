@@ -11,6 +11,7 @@ import pytest
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gpupools-tests"
 
+DEBIAN = "http://deb.debian.org/debian"
 CONDA_PACKAGES = ("kubernetes-server=1.34.3", "etcd=3.4", "kubernetes-helm=3", "shellcheck=0.11", "actionlint=1.7")
 
 
@@ -75,25 +76,33 @@ def torchrun():
     return conda_tool("torchrun", ("pytorch-cpu=2.13", "python=3.12", "nomkl"))
 
 
-def etcd_with_etcdutl():
-    """The folder of etcd 3.5's programs, from Debian 13. conda-forge stops at 3.4, which cannot bump a revision."""
+def debian_keyring():
     keys = debian_package("debian-keys", "debian-archive-keyring", split_from="debian-archive-keyring")
-    source = "http://deb.debian.org/debian trixie main"
+    return keys / "usr/share/keyrings/debian-archive-keyring.gpg"
+
+
+def from_debian(suite, *packages):
+    """A folder with these packages of one release, and with their files unpacked."""
+    keyring = debian_keyring()
 
     def install(folder):
         (folder / "lists/partial").mkdir(parents=True)
-        keyring = keys / "usr/share/keyrings/debian-archive-keyring.gpg"
-        (folder / "sources.list").write_text(f"deb [signed-by={keyring}] {source}\n")
+        (folder / "sources.list").write_text(f"deb [signed-by={keyring}] {DEBIAN} {suite} main\n")
         options = [f"Dir::State::Lists={folder}/lists", f"Dir::Cache={folder}/lists", "Dir::State::Status=/dev/null"]
         options += [f"Dir::Etc::SourceList={folder}/sources.list", "Dir::Etc::SourceParts=-"]
         private = [f"--option={each}" for each in options]
         run("apt-get", *private, "update")
-        run("apt-get", *private, "download", "etcd-server", "etcd-client", cwd=folder)
+        run("apt-get", *private, "download", *packages, cwd=folder)
         for package in folder.glob("*.deb"):
             run("dpkg-deb", "--extract", package, folder)
         shutil.rmtree(folder / "lists")
 
-    return installed("etcd", source, install) / "usr/bin"
+    return installed(packages[0], (suite, packages), install)
+
+
+def etcd_with_etcdutl():
+    """The folder of etcd 3.5's programs, from Debian 13. conda-forge stops at 3.4, which cannot bump a revision."""
+    return from_debian("trixie", "etcd-server", "etcd-client") / "usr/bin"
 
 
 def promtool():
