@@ -185,8 +185,8 @@ def test_the_items_of_a_pod_list_are_pods(read):
     assert pods_of(read({"kind": "PodList", "items": [{"spec": {"containers": [{}]}}]})) == {"": 1}
 
 
-def test_hidden_folders_and_virtual_environments_are_passed_over(file):
-    for name in (".github/ci.yaml", "env/pyvenv.cfg", "env/data.yaml"):
+def test_hidden_folders_virtual_environments_and_pulumis_files_are_passed_over(file):
+    for name in (".github/ci.yaml", "env/pyvenv.cfg", "env/data.yaml", "Pulumi.yaml", "stacks/Pulumi.dev.yaml"):
         file("{{", name=name)
     seen = file(pod("p"))
     assert matching_files(str(seen.parent), Path()) == [seen]

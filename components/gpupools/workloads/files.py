@@ -43,7 +43,7 @@ def _is_passed_over(folder: Path) -> bool:
 
 
 def _is_manifest(path: Path) -> bool:
-    return path.suffix in _SUFFIXES or path.name in _RENDERERS
+    return (path.suffix in _SUFFIXES and not path.name.startswith("Pulumi.")) or path.name in _RENDERERS
 
 
 def renderer_of(file: Path) -> str | None:
