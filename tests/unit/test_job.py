@@ -178,3 +178,9 @@ def test_a_claim_cannot_hide_the_scratch_space(tmp_path):
     result = command("job", write(tmp_path, config(NVME_POOLS)), "--gpus", 1, "--mount", "data:/scratch")
     assert result.exit_code == 2
     assert "taken by the local disks of fast" in result.stderr
+
+
+@pytest.mark.parametrize("arguments", [[], ["--pool", "cpu"]])
+def test_a_job_for_a_stack_without_gpus_does_not_fit(tmp_path, arguments):
+    result = command("job", write(tmp_path, config({"cpu": POOLS["cpu"]})), "--gpus", 1, "--json", *arguments)
+    assert '"job-does-not-fit"' in result.stdout

@@ -62,11 +62,12 @@ def choose_layout(
     plan: ClusterPlan, gpus: int, pool: PoolPlan | None, queue: Queue | None, profile: str | None = None
 ) -> Layout:
     if pool and not pool.size.has_gpu:
-        raise InputError(f"{pool.name} has no GPUs. Name a GPU pool with --pool.", path="--gpus")
+        raise InputError(f"{pool.name} has no GPUs. Name a GPU pool with --pool.", path="--gpus", id="job-does-not-fit")
     pools = [pool] if pool else _default_pools(plan)
     if not pools:
         remedy = "Add one, or name a pool with --pool."
-        raise InputError(f"the stack has no NVIDIA pool, and no AMD pool with its software. {remedy}", path="--gpus")
+        problem = f"the stack has no NVIDIA pool, and no AMD pool with its software. {remedy}"
+        raise InputError(problem, path="--gpus", id="job-does-not-fit")
     if queue:
         pools = queue.open_pools(pools)
     pools = _with_one_slice(pools, profile)
