@@ -15,7 +15,9 @@ POOLS = {
     "gpu": {"vmSize": T4, "labels": {"team": "ml"}, "taints": ["sku=gpu:NoSchedule"]},
 }
 # It ends once kube-proxy has led it to the API server through the Service.
-REACH_THE_API = "until nc -w 5 $KUBERNETES_SERVICE_HOST 443 2>/dev/null; do sleep 1; done; echo open files: $(ulimit -n)"
+REACH_THE_API = (
+    "until nc -w 5 $KUBERNETES_SERVICE_HOST 443 2>/dev/null; do sleep 1; done; echo open files: $(ulimit -n)"
+)
 
 
 @pytest.fixture(scope="module")

@@ -35,6 +35,7 @@ def build_app(names: Iterable[str] = _MODULES) -> typer.Typer:
     """The application, with only these commands imported."""
     app = typer.Typer(
         help="Kubernetes clusters on Azure that mix CPU and GPU nodes. Exits with 1 on errors, 2 on wrong usage.",
+        epilog="Where a message names a page such as docs/guides/aks.md, find it in gpupools' own repository.",
         cls=Commands,
         add_completion=False,
         no_args_is_help=True,
