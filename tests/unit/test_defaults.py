@@ -85,6 +85,16 @@ def test_a_scale_set_with_a_driver_in_its_hash_keeps_that_name_and_another_drive
     assert steps_to(assumed(unstated), other) == {StepKind.CREATE, StepKind.REMOVE}
 
 
+@pytest.mark.parametrize("found", [None, "580.173.02"], ids=["deleted", "edited"])
+def test_a_scale_set_keeps_its_name_when_a_refresh_finds_its_driver_changed_by_hand(found):
+    unstated = plan({"g": OPERATED}, **VMSS)
+    pinned, name = plan({"g": OPERATED | {"driverVersion": "580.126.20"}}, **VMSS), unstated.pools["g"].azure_name
+    running = assumed(with_running_names(pinned, with_older_driver(unstated)))
+    drivers = {name: running.operator.drivers[name] | {"version": found}} if found else {}
+    refreshed = replace(running, operator=replace(running.operator, drivers=drivers))
+    assert steps_to(refreshed, pinned) == ({StepKind.RESTART} if found else set())
+
+
 def test_a_scale_set_whose_new_driver_failed_goes_back_to_the_old_one_in_place():
     unstated = plan({"g": OPERATED}, **VMSS)
     failed = replace(assumed(unstated), record=transition(with_older_driver(unstated), unstated).record)

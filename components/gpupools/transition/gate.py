@@ -100,9 +100,8 @@ def plan_gate(steps: Sequence[Step], changes: Sequence[PoolChange], plan: Cluste
 
 def _restarting(steps: Sequence[Step], changes: Sequence[PoolChange], running: Running) -> list[str]:
     """Of the pools that stay. The operator goes on with what a run that did not finish has asked of it."""
-    last = running.record.gate
     names = {step.subject for step in steps if step.kind is StepKind.RESTART_DAEMONS}
-    names.update(last.restarting if running.passed_round < last.round else ())
+    names.update(running.unfinished_gate.restarting)
     return [change.running.name for change in changes if change.running.name in names]
 
 

@@ -11,6 +11,7 @@ from gpupools.nested import value_at
 from gpupools.plan.drivers import driver_version
 from gpupools.plan.model import ClusterPlan, PoolPlan
 from gpupools.plan.pool import plan_pool, plan_system
+from gpupools.transition.record import PoolEntry
 from gpupools.transition.running import Running
 
 
@@ -26,10 +27,12 @@ def with_running_names(plan: ClusterPlan, running: Running) -> ClusterPlan:
 
 
 def _keeps_unpinned_name(pool: PoolPlan, plan: ClusterPlan, running: Running) -> bool:
-    own, gate = running.pool(pool.unpinned_name), running.record.gate
+    own = running.pool(pool.unpinned_name)
     if own.live is None or own.state == "Deleting" or pool.azure_name in running.pools:
         return False
     unpinned = pool.settings.model_copy(update={"driver_version": None})
     default = driver_version(unpinned, pool.size, pool.driver_owner, plan.settings)
-    is_mending = own.name in gate.proving and running.passed_round < gate.round  # a driver that did not work
-    return is_mending or pool.driver_version in (default, value_at(running.operator.drivers.get(own.name), "version"))
+    stored = value_at(running.operator.drivers.get(own.name), "version")
+    last_asked = running.record.pools.get(own.name, PoolEntry()).driver  # which no refresh changes
+    is_mending = own.name in running.unfinished_gate.proving  # a driver that did not work
+    return is_mending or pool.driver_version in (default, stored, last_asked)

@@ -121,8 +121,7 @@ def _renamed_to(pool: PoolPlan, plan: ClusterPlan, running: Running) -> Iterator
 
 def _driver_to_prove(pool: PoolPlan, plan: ClusterPlan, own: RunningPool, running: Running, operator: Operator) -> str:
     old, new = (driver_image(each.drivers.get(own.name)) for each in (running.operator, operator))
-    gate = running.record.gate
-    is_unproved = old not in ("", new) or (own.name in gate.proving and running.passed_round < gate.round)
+    is_unproved = old not in ("", new) or own.name in running.unfinished_gate.proving
     return new if is_unproved and own.live is not None and _can_prove(pool, plan) else ""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gpupools.nested import value_at
-from gpupools.transition.record import Built, Record
+from gpupools.transition.record import Built, GateEntry, Record
 from gpupools.transition.settings_tag import SettingsTag
 
 Reply = Mapping[str, Any]  # a resource, with the property names of Azure's API
@@ -108,6 +108,11 @@ class Running:
     def has_cluster(self) -> bool:
         """Whether the stack has made a cluster of its own. Before that, an edit can start over and lose nothing."""
         return self.has_come_up or self.cluster.stored is not None or self.control_plane.vms > 0
+
+    @property
+    def unfinished_gate(self) -> GateEntry:
+        """The last round, or an empty one if every pool got through it."""
+        return self.record.gate if self.passed_round < self.record.gate.round else GateEntry()
 
     def pool(self, name: str) -> RunningPool:
         return self.pools.get(name) or RunningPool(name=name)
