@@ -10,6 +10,7 @@ import pytest
 from gpupools.transition import transition
 from gpupools.transition.assumed import assumed
 from gpupools.transition.moves import next_moves
+from gpupools.transition.record import GateEntry
 from gpupools.workloads.live import Cluster
 from tests.support import A100, EXISTING, T4
 from tests.support.plans import json_command, reviewed
@@ -118,11 +119,19 @@ def test_an_mps_pool_stays_closed_until_the_operator_has_changed_since_its_daemo
 def test_only_an_mps_pool_is_closed_for_a_release_that_is_sent_again_or_another_image_of_the_operator(way, cause):
     plan = planned(a=way)
     running = assumed(plan)
+    running = replace(running, record=replace(running.record, gate=GateEntry(round=1)))
     was = {"is_unfinished": True}
     if cause == "image":
         was = {"values": {**running.operator.values, "operator": {"version": "v0.1.0"}}}
     gate = transition(replace(running, operator=replace(running.operator, **was)), plan).gate
     assert gate.entry.at_once == gate.restarting == ([plan.pools["a"].azure_name] if way == "mps" else [])
+
+
+def test_a_failed_release_that_outlives_its_round_does_not_close_an_mps_pool_at_every_update():
+    """After a refresh, Pulumi keeps its status and never sends it again."""
+    running = assumed(plan := planned(a="mps"))
+    record, operator = replace(running.record, gate=GateEntry(round=1)), replace(running.operator, is_unfinished=True)
+    assert not transition(replace(running, record=record, operator=operator, passed_round=1), plan).gate.entry
 
 
 def test_an_adopted_pool_is_gated_if_the_layout_that_we_stated_is_removed_but_not_for_a_label_of_its_own():

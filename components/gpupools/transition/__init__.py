@@ -55,7 +55,7 @@ def transition(running: Running, plan: ClusterPlan, digests: Mapping[str, object
     steps = [
         *(cluster.steps if cluster else ()),
         *(Step(StepKind.TAKE_UP, pool.name) for pool in strays.taken_up),
-        *(step for name in leaving for step in operator_restart(running.pool(name), running.operator, operator)),
+        *(step for name in leaving for step in operator_restart(running.pool(name), running, operator)),
         *(Step(StepKind.REMOVE_FIRST, name) for name in leaving if name in first),
         *(step for change in changes.values() for step in change.steps),
         *(Step(StepKind.REMOVE, name) for name in leaving if name not in first),

@@ -48,21 +48,24 @@ def restarts(pool: PoolPlan, own: RunningPool, running: Running, planned: Operat
     if old is not None and new is None:
         yield Step(StepKind.RECONFIGURE, own.name, "its driver is removed")
         return
-    of_the_operator = list(operator_restart(own, running.operator, planned))
+    of_the_operator = list(operator_restart(own, running, planned))
     if old and new and (not holds(old, _without_harmless(new)) or _modules(old) != _modules(new)):
         yield Step(StepKind.RESTART, own.name, "its driver changes")
         of_the_operator = [step for step in of_the_operator if step.kind is not StepKind.RESTART]
     yield from of_the_operator
 
 
-def operator_restart(pool: RunningPool, was: Operator, planned: Operator) -> Iterator[Step]:
+def operator_restart(pool: RunningPool, running: Running, planned: Operator) -> Iterator[Step]:
     """A change of the operator reaches every pool that it serves, also one that is about to go."""
+    was = running.operator
     is_changed = was.version != planned.version or not _are_alike(was.values, planned.values)
     # A driver's upgrade waits for each node's jobs. The restart of a daemon that shares the GPUs waits for nothing.
     way, kind = WAY_OF_ENTRY.get(_label(pool, node_metadata.PLUGIN_CONFIG)), StepKind.RESTART
     if way and way.daemon:
         has_new_image = any(value_at(was.values, key) != value_at(planned.values, key) for key in _OWN_IMAGE)
-        kind, is_changed = StepKind.RESTART_DAEMONS, is_changed or has_new_image or was.is_unfinished
+        # After a refresh, Pulumi never sends a failed release again, so that status may stay for good.
+        is_sent_again = was.is_unfinished and running.unfinished_gate.round > 0
+        kind, is_changed = StepKind.RESTART_DAEMONS, is_changed or has_new_image or is_sent_again
     if pool.name in was.drivers and planned.version and is_changed:
         yield Step(kind, pool.name, "the GPU Operator changes")
 
