@@ -134,6 +134,14 @@ def test_a_failed_release_that_outlives_its_round_does_not_close_an_mps_pool_at_
     assert not transition(replace(running, record=record, operator=operator, passed_round=1), plan).gate.entry
 
 
+def test_an_mps_pool_whose_daemons_are_still_due_stays_closed_while_its_driver_is_corrected():
+    running = assumed(plan := planned(a="mps"))
+    name = plan.pools["a"].azure_name
+    record = replace(running.record, gate=GateEntry(round=1, restarting=(name,)))
+    operator = replace(running.operator, drivers={name: running.operator.drivers[name] | {"version": "580.0.0"}})
+    assert transition(replace(running, record=record, operator=operator), plan).gate.entry.at_once == [name]
+
+
 def test_an_adopted_pool_is_gated_if_the_layout_that_we_stated_is_removed_but_not_for_a_label_of_its_own():
     def adopted(way):
         pools = {"a": OPERATED | WAYS[way] | {"adopt": "old"}}

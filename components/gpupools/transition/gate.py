@@ -88,13 +88,15 @@ def plan_gate(steps: Sequence[Step], changes: Sequence[PoolChange], plan: Cluste
             case _:
                 closed.add(pool)
                 at_once.add(pool)
+    restarting = _restarting(steps, changes, running)
+    at_once |= closed.intersection(restarting)  # or another edit would open it early
     first = [each for each in before if each.pool in closed]
     return GatePlan(
         entry=Clearance(sorted(closed), queues, first, sorted(at_once), shrunk_queues),
         before_pools=Clearance(departures=[each for each in before if each not in first]),
         after_pools=Clearance(departures=after),
         drivers={change.running.name: change.driver_to_prove for change in changes if change.driver_to_prove},
-        restarting=_restarting(steps, changes, running),
+        restarting=restarting,
     )
 
 
