@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from gpupools import versions
 from tests.boot.guest import Guest, shelf
+from tests.cluster.control_plane import eventually
 from tests.support import CONTAINER, SUBSCRIPTION
 from tests.support.mocks import Azure, revealed, run_program
 from tests.support.nodes import cloud_config, extension_script
@@ -97,8 +98,7 @@ class Cluster(ExitStack):
             self.kubectl(f"wait node/{guest.name} --for=create --timeout=1m")
         self.kubectl(f"taint nodes --all {_UNINITIALIZED}-")  # as the cloud provider would
         self.kubectl("wait nodes --all --for=condition=Ready --timeout=3m")
-        while "not-ready" in self.kubectl("get nodes -o jsonpath={..taints}"):  # a controller lifts it soon after
-            pass
+        eventually(lambda: "not-ready" not in self.kubectl("get nodes -o jsonpath={..taints}"), "its taint to go", 600)
 
     def run_control_plane_extension(self, run):
         self.control_plane.start_extension(extension_script(run.one("VirtualMachineExtension")))()

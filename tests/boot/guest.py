@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tests.boot import images, packages, programs
 from tests.boot.root import root
+from tests.cluster.control_plane import eventually
 from tests.support import ROOT, tools
 
 _PATIENCE_SECONDS = 40 * 60  # for any one step, on a busy host
@@ -85,7 +86,12 @@ class Guest(ExitStack):
         command += ["-kernel", next(image.glob("vmlinuz-*")), "-append", kernel]
         emulator = self.enter_context(subprocess.Popen(command, cwd=self.folder))
         self.callback(emulator.kill)
-        self._connect(emulator)
+        sockets = ["agent", *(other.name for other in serves)]
+        eventually(lambda: all((self.folder / name).exists() for name in sockets), "QEMU to start")
+        connection = self.enter_context(socket.socket(socket.AF_UNIX))
+        connection.settimeout(_PATIENCE_SECONDS)
+        eventually(lambda: connection.connect_ex(str(self.folder / "agent")) == 0, "QEMU to listen")
+        self._agent = self.enter_context(connection.makefile("rw"))
 
     def start(self, script, text=""):
         """Starts a script as root, with `text` as its input. Returns a function that waits for its output."""
@@ -117,14 +123,6 @@ class Guest(ExitStack):
         for path, text in files.items():
             (self.folder / "seed" / path).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / "seed" / path).write_text(text)
-
-    def _connect(self, emulator):
-        connection = self.enter_context(socket.socket(socket.AF_UNIX))
-        while connection.connect_ex(str(self.folder / "agent")):
-            assert emulator.poll() is None, "QEMU did not start"
-            time.sleep(0.1)
-        connection.settimeout(_PATIENCE_SECONDS)
-        self._agent = self.enter_context(connection.makefile("rw"))
 
     def _ask(self, command, **arguments):
         print(json.dumps({"execute": command, "arguments": arguments}), file=self._agent, flush=True)

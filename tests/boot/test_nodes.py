@@ -77,9 +77,8 @@ def test_kube_proxy_runs_on_every_node(cluster):
     cluster.kubectl("-n kube-system rollout status daemonset/kube-proxy --timeout=2m")
     pods = cluster.get("-n kube-system pods -l k8s-app=kube-proxy")["items"]
     guests = cluster.control_plane, *cluster.workers.values()
-    assert {pod["spec"]["nodeName"]: pod["status"]["phase"] for pod in pods} == {
-        guest.name: "Running" for guest in guests
-    }
+    restarts = {pod["spec"]["nodeName"]: pod["status"]["containerStatuses"][0]["restartCount"] for pod in pods}
+    assert restarts == {guest.name: 0 for guest in guests}
 
 
 def test_workers_joined_through_the_approver_and_no_token_leads_past_it(cluster):

@@ -29,7 +29,9 @@ def the_job_runs_throughout(cluster):
 
     before = running()
     yield
-    cluster.kubectl("wait pod/job --for=condition=Ready --timeout=2m")
+    cluster.start_pod("later", "true")  # once it has run, the worker has caught up with the control plane
+    cluster.kubectl("wait pod/later --for=jsonpath={.status.phase}=Succeeded --timeout=5m")
+    cluster.kubectl("delete pod/later")
     assert running() == before != ""
 
 
@@ -43,6 +45,7 @@ def test_an_upgrade_moves_the_control_plane_and_keeps_its_nodes_settings(cluster
     server = json.loads(cluster.kubectl("get --raw /version"))
     assert server["gitVersion"] == after["status"]["nodeInfo"]["kubeletVersion"] == f"v{KUBERNETES}"
     assert after["status"]["allocatable"] == before["status"]["allocatable"]
+    assert "control-plane-0 drained" in cluster.control_plane.run("cat /var/log/gpupools/upgrade_control_plane.log")
     assert "unschedulable" not in after["spec"]
     assert "--node-ip=" in cluster.control_plane.run("cat /etc/default/kubelet")
 
