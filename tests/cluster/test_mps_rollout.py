@@ -1,14 +1,16 @@
 """The wait for MPS's daemons, with the real DaemonSet controller."""
 
 import asyncio
+from unittest import mock
 
 import pytest
 
 from gpupools.kubernetes import drain, eviction
 from gpupools.kubernetes.api import Api
 from gpupools.kubernetes.mps_rollout import MpsRollout
+from gpupools.transition.gate import Clearance
 from tests.cluster.control_plane import eventually
-from tests.cluster.drain_scenes import CONTAINERS, add_node, cordoned
+from tests.cluster.drain_scenes import CONTAINERS, KEEP, add_node, add_pod, cordoned
 from tests.cluster.mps_operator import DAEMONS, install_daemons, reconcile
 from tests.support.world import planned
 
@@ -91,3 +93,15 @@ def test_a_node_that_joins_a_closed_pool_is_cordoned_too_and_an_open_pool_is_lef
     with pytest.raises(drain.DrainError, match="a stays cordoned"):
         asyncio.run(gate.await_daemons("a"))
     assert cordoned(cluster) == {"a-0", "a-1", "a-2"}
+
+
+@pytest.mark.parametrize("left_closed", [set(), {"a-0", "a-1"}], ids=["open", "closed"])
+def test_a_retry_that_times_out_on_another_pool_leaves_this_one_as_it_found_it(cluster, left_closed):
+    add_node(cluster, "b-0", "b")
+    add_pod(cluster, "job", "b-0", annotations=KEEP)
+    eviction.set_cordons(api_of(cluster), ["a"], wanted=bool(left_closed))
+    azure = mock.AsyncMock(**{"count.return_value": 1})
+    gate = drain.Drain(cluster.kubeconfig.read_text(), planned("aks", {}, drainTimeout="1s"), azure, print)
+    with pytest.raises(drain.DrainError, match="still waiting"):
+        asyncio.run(gate.clear(Clearance(closed=["a", "b"], restarting=["a"])))
+    assert cordoned(cluster) == left_closed

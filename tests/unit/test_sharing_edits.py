@@ -124,7 +124,7 @@ def test_only_an_mps_pool_is_closed_for_a_release_that_is_sent_again_or_another_
     if cause == "image":
         was = {"values": {**running.operator.values, "operator": {"version": "v0.1.0"}}}
     gate = transition(replace(running, operator=replace(running.operator, **was)), plan).gate
-    assert gate.entry.at_once == gate.restarting == ([plan.pools["a"].azure_name] if way == "mps" else [])
+    assert gate.entry.at_once == gate.entry.restarting == ([plan.pools["a"].azure_name] if way == "mps" else [])
 
 
 def test_a_failed_release_that_outlives_its_round_does_not_close_an_mps_pool_at_every_update():

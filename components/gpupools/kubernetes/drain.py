@@ -58,8 +58,11 @@ class Drain:
 
     async def clear(self, clearance: Clearance) -> None:
         """Departing nodes stay cordoned even if this fails, so that they empty. The others are opened again."""
-        names = ", ".join(clearance.subjects)
+        names, to_reopen = ", ".join(clearance.subjects), set(clearance.closed)
         try:
+            for pool in clearance.restarting:
+                if await self._run(eviction.is_closed, self._api, pool):  # by an earlier run, for daemons still due
+                    to_reopen.discard(pool)
             for departure in (each for each in clearance.departures if each.keep):  # it may be small enough only now
                 await self._pools.cap(departure.pool, departure.keep)
             if clearance.queues:
@@ -70,8 +73,8 @@ class Drain:
                 listed = _some(waits, _LINES_IN_ERROR, "\n  ")
                 raise DrainError(f"{heading}\n  {listed}\n{self._advice(clearance)}")
         except BaseException as failure:
-            if clearance.closed or clearance.queues:
-                await self.reopen(clearance.closed, clearance.queues, must=False)
+            if to_reopen or clearance.queues:
+                await self.reopen(to_reopen, clearance.queues, must=False)
             if isinstance(failure, ApiError):
                 raise DrainError(f"Cannot see or move the pods of {names}. {failure}\n{_SKIP}") from None
             raise

@@ -71,7 +71,7 @@ class Gate:
 
     def await_daemons(self, pool: str, software: Sequence[pulumi.Resource]) -> Dependencies:
         """For the pool's own write to wait for, since the pool is opened after that, whether or not it succeeds."""
-        if not (self._acts and pool in self._gate.restarting):
+        if not (self._acts and pool in self._gate.entry.restarting):
             return []
         installed = pulumi.Output.all(*(each.urn for each in software))
 

@@ -35,6 +35,7 @@ class Clearance:
     departures: Sequence[Departure] = ()
     at_once: Sequence[str] = ()  # those of the closed pools whose nodes all change together
     shrunk_queues: Sequence[str] = ()  # whose protected pods must fit in the new quota
+    restarting: Sequence[str] = ()  # the pools that stay closed until the operator has restarted their daemons
 
     @property
     def subjects(self) -> list[str]:
@@ -59,7 +60,6 @@ class GatePlan:
     before_pools: Clearance = Clearance()  # before the writes that shrink a pool, or delete it first
     after_pools: Clearance = Clearance()  # once the pools of the plan work
     drivers: Mapping[str, str] = field(default_factory=dict)  # by pool, the start of the image that must be proved
-    restarting: Sequence[str] = ()  # the pools that stay closed until the operator has restarted their daemons
 
     @property
     def departures(self) -> list[Departure]:
@@ -92,11 +92,10 @@ def plan_gate(steps: Sequence[Step], changes: Sequence[PoolChange], plan: Cluste
     at_once |= closed.intersection(restarting)  # or another edit would open it early
     first = [each for each in before if each.pool in closed]
     return GatePlan(
-        entry=Clearance(sorted(closed), queues, first, sorted(at_once), shrunk_queues),
+        entry=Clearance(sorted(closed), queues, first, sorted(at_once), shrunk_queues, restarting),
         before_pools=Clearance(departures=[each for each in before if each not in first]),
         after_pools=Clearance(departures=after),
         drivers={change.running.name: change.driver_to_prove for change in changes if change.driver_to_prove},
-        restarting=restarting,
     )
 
 
@@ -125,8 +124,8 @@ def _floor(pool: RunningPool) -> int:
 def next_entry(last: GateEntry, gate: GatePlan, plan: ClusterPlan) -> GateEntry:
     planned = {*(pool.azure_name for pool in plan.all_pools), *plan.settings.queues}
     is_reverted = not planned.isdisjoint(last.leaving)  # so its cordons have to be lifted
-    if not (gate.entry or gate.departures or gate.drivers or gate.restarting or is_reverted):
+    if not (gate.entry or gate.departures or gate.drivers or gate.entry.restarting or is_reverted):
         return last
     removed = [*(each.pool for each in gate.departures), *gate.entry.queues]
     leaving = tuple(name for name in removed if name not in planned)
-    return GateEntry(last.round + 1, leaving, tuple(gate.drivers), tuple(gate.restarting))
+    return GateEntry(last.round + 1, leaving, tuple(gate.drivers), tuple(gate.entry.restarting))
