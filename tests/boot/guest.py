@@ -62,11 +62,13 @@ class Guest(ExitStack):
         tools.run("qemu-img", "create", "-f", "qcow2", self.folder / "data.img", "8G")
         # kubeadm finds a node's address by its default route, so there is one, to a gateway that is absent.
         kernel = f"root=/dev/nvme0n1 rw console=ttyS0 net.ifnames=0 ip={self.address}::10.0.0.1:255.255.0.0::eth0:none"
+        kernel += " panic=-1"  # which ends QEMU, and so the test
         kernel += " mitigations=off norandmaps init_on_alloc=0"  # each costs an emulator dearly
         mac = "52:54:" + socket.inet_aton(self.address).hex(":")
         options = [
             # With -icount a guest's time follows its instructions, so kubeadm's timeouts hold on a busy host.
-            "-nodefaults -display none -accel tcg,thread=single -icount shift=0 -cpu Westmere -m 4G",
+            "-nodefaults -no-reboot -display none -m 4G -accel tcg,thread=single -icount shift=0",
+            "-cpu Westmere,-cx16",  # under QEMU 7.2, a kernel can panic on bad flags right after cmpxchg16b
             f"-smp {2 if serves else 1} -serial file:console.log -device virtio-rng",  # kubeadm demands two
             "-drive id=os,if=none,cache=unsafe,file=os.img -device nvme,drive=os,serial=os",
             "-drive id=data,if=none,cache=unsafe,file=data.img -device virtio-blk,drive=data,serial=lun0",
@@ -126,6 +128,8 @@ class Guest(ExitStack):
 
     def _ask(self, command, **arguments):
         print(json.dumps({"execute": command, "arguments": arguments}), file=self._agent, flush=True)
-        answer = json.loads(self._agent.readline())
+        line = self._agent.readline()
+        assert line, f"{self.name} has stopped. See {self.folder / 'console.log'}"
+        answer = json.loads(line)
         assert "error" not in answer, answer
         return answer["return"]
