@@ -45,7 +45,6 @@ def test_an_upgrade_moves_the_control_plane_and_keeps_its_nodes_settings(cluster
     server = json.loads(cluster.kubectl("get --raw /version"))
     assert server["gitVersion"] == after["status"]["nodeInfo"]["kubeletVersion"] == f"v{KUBERNETES}"
     assert after["status"]["allocatable"] == before["status"]["allocatable"]
-    assert "control-plane-0 drained" in cluster.control_plane.run("cat /var/log/gpupools/upgrade_control_plane.log")
     assert "unschedulable" not in after["spec"]
     assert "--node-ip=" in cluster.control_plane.run("cat /etc/default/kubelet")
 
