@@ -80,8 +80,10 @@ def world(tmp_path):
 
 @pytest.fixture
 def cli(tmp_path):
-    # A shell's background job ignores SIGINT, and so would its children.
-    with subprocess.Popen(["sleep", "60"], preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    # A shell's background job ignores SIGINT, and so would its children. With a preexec_fn, gRPC could abort the child.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(["sleep", "60"]) as process:
+        signal.signal(signal.SIGINT, before)
         (tmp_path / "cli.pid").write_text(str(process.pid))
         yield process
         process.kill()
