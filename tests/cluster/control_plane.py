@@ -96,6 +96,7 @@ class ControlPlane(contextlib.ExitStack):
 
     def _start_api_server(self):
         folder, (etcd, peer) = self.folder, (f"http://{self.host}:{free_port(self.host)}" for _ in range(2))
+        self.etcd = etcd
         formats = serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL
         key = rsa.generate_private_key(65537, 2048).private_bytes(*formats, serialization.NoEncryption())
         (folder / "sa.key").write_bytes(key)

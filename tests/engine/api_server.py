@@ -14,6 +14,7 @@ from tests.cluster.control_plane import ControlPlane
 from tests.engine.standins.api_server import Access
 
 KUBEADM_PORT = 6443
+_EVERY_OBJECT = {"key": base64.b64encode(b"/registry/").decode(), "range_end": base64.b64encode(b"/registry0").decode()}
 
 
 class ApiServer(ControlPlane):
@@ -39,6 +40,22 @@ class ApiServer(ControlPlane):
         trusted = base64.b64encode(authority.pem.encode()).decode()
         config["clusters"][0]["cluster"] = {"server": self.server, "certificate-authority-data": trusted}
         self.access = Access(address, yaml.safe_dump(config), authority.pem, admin.pem, admin.key_pem)
+
+    def __enter__(self):
+        super().__enter__()
+        self._first_revision = int(self._ask_etcd("range", **_EVERY_OBJECT, count_only=True)["header"]["revision"])
+        return self
+
+    def forget_all(self):
+        """Removes whatever was made since the start. Done in etcd, it misses no kind and waits for no finalizer."""
+        made = self._ask_etcd("range", **_EVERY_OBJECT, keys_only=True, min_create_revision=self._first_revision + 1)
+        for each in made.get("kvs", []):
+            self._ask_etcd("deleterange", key=each["key"])
+
+    def _ask_etcd(self, verb, **request):
+        response = self.http.post(f"{self.etcd}/v3/kv/{verb}", json=request, headers={"Authorization": None})
+        assert response.ok, response.text
+        return response.json()
 
 
 class _Certificate:

@@ -13,7 +13,7 @@ def shared_engine(tmp_path_factory):
 def engine(shared_engine, monkeypatch):
     monkeypatch.setattr("gpupools.azure.retry_hook._LONGEST_PAUSE_SECONDS", 0)  # the stand-in counts tries, not time
     monkeypatch.setattr("gpupools.kubernetes.drain._PAUSE_SECONDS", 0.2)
-    shared_engine.refresh, shared_engine.expects_a_kill, shared_engine.nodes_join = None, False, True
+    shared_engine.reset()
     return shared_engine
 
 

@@ -98,6 +98,12 @@ class Engine(ExitStack):
             self._is_serving = True
         return self._api_server
 
+    def reset(self):
+        """Leaves nothing of one test to the next."""
+        self.refresh, self.expects_a_kill, self.nodes_join = None, False, True
+        if self._is_serving:
+            self._api_server.forget_all()
+
     def stop_kubernetes(self):
         self._api_server.close()
         self._is_serving = False

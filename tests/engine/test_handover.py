@@ -16,7 +16,6 @@ from pulumi_azure_native.containerservice import AgentPool
 from gpupools import GpuCluster
 from tests.cluster.control_plane import eventually, free_port
 from tests.cluster.drain_scenes import (
-    BUDGETS,
     KEEP,
     add_budget,
     allow_disruptions,
@@ -42,8 +41,7 @@ def busy_stack(engine):
         engine.join_nodes()
         return engine.pools()["gpu"]["name"]
 
-    yield start
-    engine.kubernetes.send("DELETE", BUDGETS)
+    return start
 
 
 def signal_once_cordoned(engine, number):

@@ -17,12 +17,6 @@ REPLACING = {"pool.maxPods": 40, "cluster.drainTimeout": "1s"}
 THEIRS = {"priorities": "7: ['.*mine.*']"}
 
 
-@pytest.fixture(autouse=True)
-def without_a_config_map_afterwards(engine):
-    yield
-    engine.kubernetes.send("DELETE", expander.PATH)
-
-
 def written(engine):
     resources = engine.state()["deployment"]["resources"]
     (found,) = [each["inputs"] for each in resources if each["urn"].endswith("-autoscaler-priorities")]
