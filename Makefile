@@ -15,9 +15,9 @@ preview: venv/.installed
 # Also Azure's SDK, for `gpupools check --azure`.
 install: venv/.installed-azure
 
-# A tier that is named, as in TIER=engine, runs whole.
+# A tier that is named, as in TIER=engine, runs whole, and fails where a tool cannot be had.
 test: venv/.installed-dev
-	@$(PYTEST) $(if $(TIER),$(addprefix tests/,$(TIER)),-m 'not slow' $(USUAL_TIERS))
+	@$(if $(TIER),CI=true) $(PYTEST) $(if $(TIER),$(addprefix tests/,$(TIER)),-m 'not slow' $(USUAL_TIERS))
 
 test-slow: venv/.installed-dev
 	@$(PYTEST) -m slow $(USUAL_TIERS)

@@ -83,7 +83,8 @@ class Guest(ExitStack):
             options += [
                 f"-netdev stream,id=w{index},addr.type=unix,{wire} -netdev hubport,id=p{index},hubid=0,netdev=w{index}"
             ]
-        command = ["qemu-system-x86_64", *" ".join(options).split()]
+        command = ["setpriv", "--pdeathsig=KILL"]  # or a killed test would leave the guest running
+        command += ["qemu-system-x86_64", *" ".join(options).split()]
         command += ["-drive", f"if=virtio,readonly=on,format=raw,file={shelf}"]
         command += ["-kernel", next(image.glob("vmlinuz-*")), "-append", kernel]
         emulator = self.enter_context(subprocess.Popen(command, cwd=self.folder))
