@@ -75,8 +75,4 @@ def main() -> None:
     atexit.register(gc.freeze)  # nor need it be collected on the way out
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them opens every installed package
     named = [name for name in sys.argv[1:2] if name in _MODULES]
-    try:
-        build_app(named or _MODULES)(prog_name="gpupools")
-    except SystemExit as ending:
-        vars(ending)["itself"] = ending  # a cycle, so that what the command's frames hold is not freed piece by piece
-        raise
+    build_app(named or _MODULES)(prog_name="gpupools")
