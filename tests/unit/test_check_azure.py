@@ -116,6 +116,7 @@ def test_a_scale_set_that_kept_its_name_when_its_driver_was_pinned_is_not_counte
     made = plan({"g": pool}, **VMSS).pools["g"]
     azure.quotas[FAMILY.upper()], azure.scale_sets = (8, 8), [running(made.azure_name, 2)]
     assert check(pool | {"driverVersion": made.driver_version}, **VMSS) == check(pool, **VMSS)
+    assert_one(check(pool | {"driverVersion": "580.82.07"}, **VMSS), "warning", "pools.g", "Request 4 more")
 
 
 def test_a_size_that_azure_has_dropped_does_not_stop_a_running_pool(azure, check):

@@ -118,6 +118,7 @@ def _running(client: ComputeManagementClient, plan: ClusterPlan, group: str) -> 
         if plan.system and azure_name == node_metadata.SYSTEM:
             zones = each.get("zones") or []
             azure_name = hashed_system_name(each["sku"]["name"], zones)
+        # Only the state says whether it keeps that name. If not, quota-below-maximum still counts its replacement.
         if (pool := plan.pools.get(tags.get(node_metadata.POOL_TAG, ""))) and azure_name == pool.unpinned_name:
             azure_name = azure_name if pool.azure_name in names else pool.azure_name
         is_adopted = any(pool.settings.adopt == azure_name for pool in plan.pools.values())
