@@ -211,6 +211,15 @@ def test_under_mps_a_container_gets_one_share_and_a_pod_may_have_several(tmp_pat
     assert "run 2 pods of 1 GPU" in verdict["fixes"][0]["text"]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("pods", [1, 2])
+def test_under_mps_two_jobs_with_the_same_total_keep_their_own_verdicts(tmp_path, order, pods):
+    jobs = [job(*[{"nvidia.com/gpu": 2 // containers}] * containers, pods=pods) for containers in (2, 1)]
+    stack = write(tmp_path, config({"t4": MPS}))
+    _, report = json_command("fit", stack, "-", input=yaml.safe_dump_all(jobs[::order]))
+    assert [each["fits"] for each in report["workloads"]] == [True, False][::order]
+
+
 @pytest.mark.parametrize(("profile", "most"), [("1g.10gb", 2), ("3g.40gb", 1)])
 def test_a_quota_counts_whole_gpus_for_fit_and_job(tmp_path, profile, most):
     pools, queues = {"lab": MIXED | {"count": 3}}, {"team": {"gpus": {"lab": 1}}}

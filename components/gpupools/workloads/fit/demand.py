@@ -44,10 +44,11 @@ class Demand:
         return next(filter(is_gpu, self.requests), None)
 
     @property
-    def most_gpus_of_a_container(self) -> int:
+    def has_several_gpus_in_a_container(self) -> bool:
+        if self.requests.get(NVIDIA.resource, 0) <= ONE:  # a fix edits only the pod's total
+            return False
         containers = (*self.role.spec.init_containers, *self.role.spec.containers)
-        most = max((_asked(each.resources).get(NVIDIA.resource, 0) for each in containers), default=0)
-        return min(most, self.requests.get(NVIDIA.resource, 0))  # a fix edits only the pod's total
+        return any(_asked(each.resources).get(NVIDIA.resource, 0) > ONE for each in containers)
 
     def selectors_mention(self, text: str) -> bool:
         return text in repr((self.role.spec.node_selector, self.role.spec.affinity))
@@ -68,8 +69,8 @@ class Demand:
     @property
     def outline(self) -> Hashable:
         """Its shape, without the amounts."""
-        volumes = self.has_volumes, self.mounts_shared_memory
-        notes = (*self.invalid, *self.unmodelled), self.one_per_node, volumes, self.role.scaled_by
+        inside = self.has_volumes, self.mounts_shared_memory, self.has_several_gpus_in_a_container
+        notes = (*self.invalid, *self.unmodelled), self.one_per_node, inside, self.role.scaled_by
         return self.role.name, self.role.replicas, self.placement, tuple(self.requests), self.host_ports, notes
 
     @property

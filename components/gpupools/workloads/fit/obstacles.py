@@ -71,7 +71,7 @@ class Matcher:
             placed = self._placements[demand.placement] = [_place(demand, each, self.admitted) for each in self.groups]
         # Amounts that every node holds change nothing, so pods that differ only in those share their matches.
         deciding = self.deciding(demand.requests)
-        several = demand.requests.get(NVIDIA.resource, 0) > ONE and demand.most_gpus_of_a_container > ONE
+        several = demand.has_several_gpus_in_a_container
         if (key := (id(placed), deciding, several, demand.host_ports)) not in self._matches:
             if len(self._matches) * len(placed) > _MOST_KEPT:
                 self._matches.clear()
@@ -198,7 +198,7 @@ def _with_resources(demand: Demand, placed: Match) -> Match:
         else:
             result.obstacles.append(_shortfall(resource, asked, has, group))
     way = group.pool.way_of_sharing if group.pool else None
-    if way and way.against_several and not result.obstacles and demand.most_gpus_of_a_container > ONE:
+    if way and way.against_several and not result.obstacles and demand.has_several_gpus_in_a_container:
         result.obstacles.append(Obstacle("resource", NVIDIA.resource, way.against_several))
     for port in sorted(demand.host_ports & group.room.keys()):
         result.obstacles.append(Obstacle("port", port, f"a DaemonSet holds {escaped(port)}"))
