@@ -19,6 +19,7 @@ from tests.engine.scenes import (
 )
 from tests.engine.standins.management import instances
 from tests.support import A100, CPU
+from tests.support.edits import PROXY
 from tests.support.stacks import config, vmss
 
 REPLACING = {"pool.revision": 2}
@@ -214,6 +215,17 @@ def test_a_write_that_azure_refuses_leaves_the_pool_open(engine):
         cloud.faults = [["update", "AgentPool", 'Status=400 Code="BadRequest"']]
     engine.configure(edited(settings, {"pool.osSku": "AzureLinux"}))
     fails(engine, "BadRequest")
+    assert cordoned(engine.kubernetes) == set()
+
+
+@pytest.mark.parametrize("flags", [[], ["--continue-on-error"]], ids=["plain", "continuing"])
+@pytest.mark.parametrize("edit", [{"cluster.kubernetesVersion": "1.36"}, {"cluster.proxy.url": PROXY}], ids=str)
+def test_a_write_of_the_cluster_that_azure_refuses_ends_the_run_and_leaves_the_pools_open(engine, edit, flags):
+    engine.live_stack(settings := edited(stack(count=1), {"cluster.kubernetesVersion": "1.35"}))
+    with engine.meddle() as cloud:
+        cloud.faults = [["update", "ManagedCluster", 'Status=400 Code="BadRequest"']]
+    engine.configure(edited(settings, edit))
+    fails(engine, "BadRequest", *flags)
     assert cordoned(engine.kubernetes) == set()
 
 

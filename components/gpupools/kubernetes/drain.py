@@ -56,8 +56,8 @@ class Drain:
         self._moves = Moves()
         self._last_report, self._reminder_due = "", 0.0
 
-    async def clear(self, clearance: Clearance) -> None:
-        """Departing nodes stay cordoned even if this fails, so that they empty. The others are opened again."""
+    async def clear(self, clearance: Clearance) -> set[str]:
+        """Returns the pools to open again if the update goes no further. Departing nodes stay cordoned, to empty."""
         names, to_reopen = ", ".join(clearance.subjects), set(clearance.closed)
         try:
             for pool in clearance.restarting:
@@ -83,6 +83,7 @@ class Drain:
         if clearance.closed:
             closed = ", ".join(clearance.closed)
             self._report(f"If this update is cut short, {closed} may stay cordoned until the next `pulumi up`.")
+        return to_reopen
 
     async def prove_driver(self, pool: str, image: str) -> None:
         async def sweep() -> list[str] | None:

@@ -49,6 +49,7 @@ class Gate:
         self._acts = plan.drain_seconds() > 0 and not (pulumi.runtime.is_dry_run() or is_mocked)
         self._entered: Dependencies | None = None
         self._in_update: set[str] = set()
+        self._closed_in_this_run: set[str] = set()
 
     def enter(self, kubeconfig: pulumi.Output[str]) -> Dependencies:
         """The first stage. It is called early if the cluster's own write is disruptive, and then has its answer."""
@@ -84,7 +85,7 @@ class Gate:
     def attend(self, change: PoolChange, working: Sequence[pulumi.Resource]) -> Dependencies:
         """Sees a pool through its own write: tests it, proves its new driver, and opens it to pods."""
         name, driver = change.running.name, self._gate.drivers.get(change.running.name)
-        is_closed = self._acts and (change.is_on_trial or name in self._gate.entry.closed)
+        is_closed = self._acts and (change.is_on_trial or self._gate.entry.keeps_closed(name))
         must_run = change.write.brings_it_up and bool(self._gate.departures)
         if pulumi.runtime.is_dry_run() or not (is_closed or driver or must_run):
             return []
@@ -119,8 +120,9 @@ class Gate:
     async def on_failure(self, inputs: Mapping[str, Any]) -> None:
         """Opens the pools that were closed for a write which has failed: the pool's own, or the cluster's."""
         name = inputs.get("agentPoolName") or inputs.get("vmScaleSetName")
-        closed = [each for each in self._gate.entry.closed if each == name or "dnsPrefix" in inputs]
-        if closed and self._acts:
+        own = [name] if name and self._acts and self._gate.entry.keeps_closed(name) else []
+        # If the gate comes after the cluster's write, none is closed yet, and the kubeconfig would wait for this hook.
+        if closed := self._closed_in_this_run if "dnsPrefix" in inputs else own:
             await (await self._drain()).reopen(closed, must=False)
 
     def _stage(
@@ -135,7 +137,7 @@ class Gate:
             self._in_update.add(name)
 
         async def clear() -> None:
-            await (await self._drain()).clear(clearance)
+            self._closed_in_this_run.update(await (await self._drain()).clear(clearance))
 
         full_name, within = f"{self._prefix}-{name}", pulumi.ResourceOptions(parent=self._parent)
         component = pulumi.ComponentResource("gpupools:index:Handover", full_name, None, within)

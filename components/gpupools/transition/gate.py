@@ -42,6 +42,9 @@ class Clearance:
         pools = [*self.closed, *(each.pool for each in self.departures)]
         return list(dict.fromkeys([*pools, *self.queues, *self.shrunk_queues]))
 
+    def keeps_closed(self, pool: str) -> bool:
+        return pool in self.closed or pool in self.restarting
+
     def cost_of_waiting(self, nodes: Mapping[str, int]) -> str:
         """What so many nodes of each departing pool cost, such as "$7.35 an hour". Empty if none has a price."""
         rates = [(nodes[each.pool], each.rate) for each in self.departures if nodes.get(each.pool)]
@@ -88,7 +91,7 @@ def plan_gate(steps: Sequence[Step], changes: Sequence[PoolChange], plan: Cluste
             case _:
                 closed.add(pool)
                 at_once.add(pool)
-    restarting = _restarting(steps, changes, running)
+    restarting = _restarting(steps, running)
     at_once |= closed.intersection(restarting)  # or another edit would open it early
     first = [each for each in before if each.pool in closed]
     return GatePlan(
@@ -99,11 +102,11 @@ def plan_gate(steps: Sequence[Step], changes: Sequence[PoolChange], plan: Cluste
     )
 
 
-def _restarting(steps: Sequence[Step], changes: Sequence[PoolChange], running: Running) -> list[str]:
-    """Of the pools that stay. The operator goes on with what a run that did not finish has asked of it."""
+def _restarting(steps: Sequence[Step], running: Running) -> list[str]:
+    """Departing pools too, since a revert may keep them. The operator goes on with what an unfinished run asked."""
     names = {step.subject for step in steps if step.kind is StepKind.RESTART_DAEMONS}
     names.update(running.unfinished_gate.restarting)
-    return [change.running.name for change in changes if change.running.name in names]
+    return sorted(name for name in names if running.pool(name).live is not None)
 
 
 def _rate(pool: RunningPool, plan: ClusterPlan, running: Running) -> Rate | None:
