@@ -114,6 +114,22 @@ def test_a_scale_set_that_keeps_its_name_is_planned_as_before_and_known_to_diff_
     assert json_command("diff", *files)[1]["changes"] == []
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ({}, {"driverVersion": "580.126.20"}, (0, ["pin-may-replace"])),
+        ({"driverVersion": "580.126.20"}, {}, (0, ["pin-may-replace"])),
+        ({}, {"driverVersion": "580.126.20", "revision": 2}, (1, ["protected"])),
+    ],
+)
+def test_diff_refuses_a_protected_scale_sets_new_driver_only_if_it_surely_replaces_the_pool(tmp_path, old, new, found):
+    stacks = {"old": {"g": OPERATED | {"protect": True} | old}, "new": {"g": OPERATED | {"protect": True} | new}}
+    status, report = json_command(
+        "diff", *(write(tmp_path, config(each, **VMSS), name) for name, each in stacks.items())
+    )
+    assert (status, [each["id"] for each in report["findings"]]) == found
+
+
 @pytest.mark.parametrize("kind", [{}, VMSS], ids=["aks", "vmss"])
 def test_an_amd_pool_without_software_is_not_replaced_unasked(kind):
     running = from_an_older_release(bare := plan({"g": {"vmSize": MI300X, "gpuStack": "none"}}, **kind))

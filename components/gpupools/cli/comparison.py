@@ -19,7 +19,7 @@ from gpupools.transition import transition
 from gpupools.transition.assumed import assumed
 from gpupools.transition.cluster_edits import another_subscription
 from gpupools.transition.gate import GatePlan
-from gpupools.transition.pinned_drivers import with_running_names
+from gpupools.transition.pinned_drivers import with_running_names, without_the_state
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,7 +156,8 @@ def _findings(stack: CheckedStack, running: ClusterPlan | None, more: Iterable[F
     if not (running and stack.draft):
         return stack.with_dates().with_findings(more).findings
     then = assumed(running)
-    of_update = transition(then, with_running_names(stack.draft, then)).findings
+    planned = with_running_names(stack.draft, then)
+    of_update = without_the_state(transition(then, planned).findings, running, planned)
     return replace(stack, findings=[]).with_findings(of_update).findings + stack.with_findings(more).findings
 
 

@@ -61,6 +61,7 @@ WARNINGS = {
     "other-kind-setting-ignored": "A setting that is only for AKS does nothing on a self-managed cluster.",
     "own-nfd": "The GPU Operator relies on your own Node Feature Discovery to find GPUs.",
     "parked-nodes-halt-autoscaler": "Deallocated nodes may exceed the autoscaler's limit of nodes that are not Ready.",
+    "pin-may-replace": "`diff` cannot tell whether an edit of `driverVersion` would replace a protected scale set.",
     "pool-forgotten": "Azure has a pool, and bills for it, that is in neither Pulumi's state nor the stack file.",
     "pool-name-is-live": "The cluster already has a pool of this name. Without `adopt`, a second one is made.",
     "pool-version-outdated": "A pool is held at a Kubernetes version that is past its support.",

@@ -4,9 +4,11 @@ A stated `driverVersion` is in a scale set's hash, and released pools depend on 
 say which of two names such a pool has.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from gpupools.addons import with_addons
+from gpupools.findings import Finding, warning
 from gpupools.nested import value_at
 from gpupools.plan.drivers import driver_version
 from gpupools.plan.model import ClusterPlan, PoolPlan
@@ -24,6 +26,18 @@ def with_running_names(plan: ClusterPlan, running: Running) -> ClusterPlan:
         for key, pool in plan.pools.items()
     }
     return with_addons(replace(plan, pools=pools, system=plan_system(plan.settings), addons=()))
+
+
+def without_the_state(findings: Iterable[Finding], old: ClusterPlan, new: ClusterPlan) -> list[Finding]:
+    """`protect` may have nothing to refuse where a pool seems to be replaced for its `driverVersion` alone."""
+    names = {pool.unpinned_name: pool.azure_name for pool in old.pools.values()}
+    unsure = (pool for pool in new.pools.values() if names.get(pool.unpinned_name, pool.azure_name) != pool.azure_name)
+    paths = {f"{pool.path}.protect" for pool in unsure}
+    problem = "makes `pulumi up` refuse this edit if it replaces the pool. Run `pulumi preview` to see whether it does."
+    return [
+        warning("pin-may-replace", each.path, problem) if each.id == "protected" and each.path in paths else each
+        for each in findings
+    ]
 
 
 def _keeps_unpinned_name(pool: PoolPlan, plan: ClusterPlan, running: Running) -> bool:
