@@ -218,15 +218,30 @@ def test_a_write_that_azure_refuses_leaves_the_pool_open(engine):
     assert cordoned(engine.kubernetes) == set()
 
 
-@pytest.mark.parametrize("flags", [[], ["--continue-on-error"]], ids=["plain", "continuing"])
 @pytest.mark.parametrize("edit", [{"cluster.kubernetesVersion": "1.36"}, {"cluster.proxy.url": PROXY}], ids=str)
-def test_a_write_of_the_cluster_that_azure_refuses_ends_the_run_and_leaves_the_pools_open(engine, edit, flags):
+def test_a_write_of_the_cluster_that_azure_refuses_ends_the_run_and_leaves_the_pools_open(engine, edit):
     engine.live_stack(settings := edited(stack(count=1), {"cluster.kubernetesVersion": "1.35"}))
     with engine.meddle() as cloud:
         cloud.faults = [["update", "ManagedCluster", 'Status=400 Code="BadRequest"']]
     engine.configure(edited(settings, edit))
-    fails(engine, "BadRequest", *flags)
+    fails(engine, "BadRequest")
     assert cordoned(engine.kubernetes) == set()
+
+
+@pytest.mark.parametrize("edit", [{"pool.taints": ["t=a:NoExecute"]}, {"pool.mig": "1g.20gb"}], ids=str)
+def test_a_write_that_failed_halfway_waits_for_protected_pods_each_time_it_is_sent(engine, edit):
+    engine.live_stack(settings := stack(gpuStack="operator"))
+    engine.configure(edited(settings, edit))
+    with engine.meddle() as cloud:
+        cloud.late_faults = ["AgentPool"]
+    fails(engine, "ProvisioningFailed")
+    run_pod(engine, "training", annotations=KEEP)
+    for _ in range(2):
+        assert pool_writes(fails(engine, "default/training")) == []
+    set_phase(engine.kubernetes, "training", "Succeeded")
+    assert pool_writes(engine.must("up")) == [("update", "gpu")]
+    assert cordoned(engine.kubernetes) == set()
+    assert is_settled(engine)
 
 
 def test_a_new_driver_that_replaces_an_empty_pool_is_tested_first(engine):

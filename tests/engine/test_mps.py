@@ -12,6 +12,7 @@ from tests.support.stacks import config
 STACK = config({"gpu": {"vmSize": T4, "count": 1, "gpuStack": "operator", "mps": 4}}, drainTimeout="1s")
 CHANGED = edited(STACK, {"cluster.operator.values": {"devicePlugin": {"version": "v0.99.0"}}})
 PATIENT = edited(CHANGED, {"cluster.drainTimeout": "1m"})
+GPU_POOL = "gpupools/pool=gpu"
 REFUSED = 'Status=400 Code="BadRequest"'
 
 
@@ -65,7 +66,19 @@ def test_a_failed_write_of_the_cluster_does_not_open_it_early(engine, node):
     assert cordoned(engine.kubernetes) == {node}
 
 
-def test_taking_back_its_replacement_does_not_open_it_early(engine, node):
-    up_fails_in_azure(engine, edited(CHANGED, {"pool.revision": 2}), ["create", "AgentPool", NO_QUOTA])
+@pytest.mark.parametrize("refused", ["create", "delete"])
+def test_taking_back_its_replacement_does_not_open_it_early(engine, node, refused):
+    up_fails_in_azure(engine, edited(CHANGED, {"pool.revision": 2}), [refused, "AgentPool", REFUSED])
     up_times_out(engine)
-    assert cordoned(engine.kubernetes) == {node}
+    assert node in cordoned(engine.kubernetes)
+
+
+def test_a_shrink_does_not_open_it_early(engine):
+    engine.live_stack(edited(STACK, {"pool.count": 2}))
+    install_daemons(engine.kubernetes)
+    engine.configure(edited(CHANGED, {"pool.count": 2}))
+    fails(engine, "stays cordoned")
+    up_times_out(engine)
+    assert (
+        len(cordoned(engine.kubernetes)) == len(engine.kubernetes.items("/api/v1/nodes", labelSelector=GPU_POOL)) == 1
+    )

@@ -96,7 +96,7 @@ def plan_gate(steps: Sequence[Step], changes: Sequence[PoolChange], plan: Cluste
     first = [each for each in before if each.pool in closed]
     return GatePlan(
         entry=Clearance(sorted(closed), queues, first, sorted(at_once), shrunk_queues, restarting),
-        before_pools=Clearance(departures=[each for each in before if each not in first]),
+        before_pools=Clearance(departures=[each for each in before if each not in first], restarting=restarting),
         after_pools=Clearance(departures=after),
         drivers={change.running.name: change.driver_to_prove for change in changes if change.driver_to_prove},
     )
@@ -106,6 +106,8 @@ def _restarting(steps: Sequence[Step], running: Running) -> list[str]:
     """Departing pools too, since a revert may keep them. The operator goes on with what an unfinished run asked."""
     names = {step.subject for step in steps if step.kind is StepKind.RESTART_DAEMONS}
     names.update(running.unfinished_gate.restarting)
+    last = running.record.gate
+    names.update(set(last.restarting) & set(last.leaving))  # a round ends without waiting for a departing pool's
     return sorted(name for name in names if running.pool(name).live is not None)
 
 
@@ -131,4 +133,6 @@ def next_entry(last: GateEntry, gate: GatePlan, plan: ClusterPlan) -> GateEntry:
         return last
     removed = [*(each.pool for each in gate.departures), *gate.entry.queues]
     leaving = tuple(name for name in removed if name not in planned)
-    return GateEntry(last.round + 1, leaving, tuple(gate.drivers), tuple(gate.entry.restarting))
+    return GateEntry(
+        last.round + 1, leaving, tuple(gate.drivers), tuple(gate.entry.restarting), tuple(gate.entry.at_once)
+    )

@@ -99,7 +99,7 @@ class _Handover:
 
     def __init__(self, clearance: Clearance, plan: ClusterPlan, cluster: Cluster, counts: Counts, moves: Moves) -> None:
         self._departures = {each.pool: each for each in clearance.departures}
-        self._closed, self._at_once = clearance.closed, clearance.at_once
+        self._keeps_closed, self._at_once = clearance.keeps_closed, clearance.at_once
         self._stuck: list[Node] = []  # empty, but they go only with their pool
         self._plan, self._cluster, self._counts, self._moves = plan, cluster, counts, moves
         successors = {each.successor for each in clearance.departures}
@@ -112,7 +112,7 @@ class _Handover:
             excess = max(len(nodes) - departure.keep, 0)
             moves.leaving += nodes[:excess]
             self._stuck += (node for node in nodes[max(len(nodes) - departure.floor, 0) : excess] if not node.work)
-            if departure.pool not in self._closed:
+            if not self._keeps_closed(departure.pool):
                 moves.uncordon += (node for node in nodes[excess:] if node.has_our_cordon)
         moves.cordon += (node for node in moves.leaving if not (node.is_cordoned or node in moves.cordon))
         if moves.changes_nodes:  # a pod may have arrived just before its node's cordon

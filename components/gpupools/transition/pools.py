@@ -83,7 +83,7 @@ def plan_pool(pool: PoolPlan, plan: ClusterPlan, running: Running, digest: objec
     steps = [Step(StepKind.TAKE_UP, own.name)] if is_taken_up else []
     steps += (step for step in write.steps if not (is_taken_up and step.kind is StepKind.CREATE))
     if plan.is_aks and write.send is Send.NOW:
-        steps += _other_disruptions(pool, own)
+        steps += _other_disruptions(pool, own, running)
     if own.live is not None:
         steps += restarts(pool, own, running, operator)
     is_gated = rolls or any(step.kind is StepKind.SHRINK for step in steps) or (entry.is_gated and bool(target.drift))
@@ -228,7 +228,7 @@ def _kept_inputs(pool: PoolPlan, write: Write, least: int) -> dict[str, Any]:
     return kept
 
 
-def _other_disruptions(pool: PoolPlan, own: RunningPool) -> Iterator[Step]:
+def _other_disruptions(pool: PoolPlan, own: RunningPool, running: Running) -> Iterator[Step]:
     """What else a write to a live AKS pool does to its pods."""
     if own.live is None:
         return
@@ -237,6 +237,9 @@ def _other_disruptions(pool: PoolPlan, own: RunningPool) -> Iterator[Step]:
     for taint in adopted_properties.missing_taints(pool, own.live):
         if taint.endswith(":NoExecute"):
             yield Step(StepKind.EVICT, own.name, taint)
+    # Azure shows a taint or a label once it has accepted the write, which may not have reached every node.
+    if own.state != "Succeeded" and own.name in running.unfinished_gate.changing:
+        yield Step(StepKind.RECONFIGURE, own.name, "its last change did not finish")
 
 
 def _obstacles(

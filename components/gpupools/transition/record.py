@@ -50,6 +50,7 @@ class GateEntry:
     leaving: tuple[str, ...] = ()  # the pools and queues that it removes, which may be left cordoned or on hold
     proving: tuple[str, ...] = ()  # the pools whose new driver it proves
     restarting: tuple[str, ...] = ()  # the pools that stay closed until the operator has restarted their daemons
+    changing: tuple[str, ...] = ()  # the pools whose nodes all change together
 
 
 @dataclass(frozen=True)
