@@ -18,6 +18,7 @@ from gpupools.plan.vmss import machines
 from gpupools.plan.vmss.custom_data import custom_data
 from gpupools.transition import cluster_edits
 from gpupools.transition.gate import GatePlan
+from gpupools.transition.pinned_drivers import differs_only_by_pin
 from gpupools.transition.record import Built
 
 Disruption = Literal["removes-nodes", "restarts-pods", "none"]
@@ -175,7 +176,7 @@ def _replacement(old: PoolPlan, new: PoolPlan) -> Change:
     first = "the old pool is deleted first" if new.settings.replace == "delete-first" else "the new pool is made first"
     if new.is_adopted:
         first = f"the live pool {new.azure_name} is taken over first"
-    if old.unpinned_name == new.unpinned_name:  # only `up` can tell
+    if differs_only_by_pin(old, new):
         first += ", unless it was made without driverVersion, and this is the driver that it runs or the default"
     return Change(new.name, "replace", "removes-nodes", [*differences(before, after), first])
 

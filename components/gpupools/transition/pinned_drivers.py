@@ -28,10 +28,14 @@ def with_running_names(plan: ClusterPlan, running: Running) -> ClusterPlan:
     return with_addons(replace(plan, pools=pools, system=plan_system(plan.settings), addons=()))
 
 
+def differs_only_by_pin(old: PoolPlan, new: PoolPlan) -> bool:
+    """Whether a pool seems to be replaced for its `driverVersion` alone, so that only `up` can tell if it is."""
+    return old.azure_name != new.azure_name and old.unpinned_name == new.unpinned_name
+
+
 def without_the_state(findings: Iterable[Finding], old: ClusterPlan, new: ClusterPlan) -> list[Finding]:
-    """`protect` may have nothing to refuse where a pool seems to be replaced for its `driverVersion` alone."""
-    names = {pool.unpinned_name: pool.azure_name for pool in old.pools.values()}
-    unsure = (pool for pool in new.pools.values() if names.get(pool.unpinned_name, pool.azure_name) != pool.azure_name)
+    """The findings, with a warning in place of each refusal by `protect` that may not come."""
+    unsure = (pool for key, pool in new.pools.items() if key in old.pools and differs_only_by_pin(old.pools[key], pool))
     paths = {f"{pool.path}.protect" for pool in unsure}
     problem = "makes `pulumi up` refuse this edit if it replaces the pool. Run `pulumi preview` to see whether it does."
     return [
