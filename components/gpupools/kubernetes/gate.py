@@ -120,10 +120,11 @@ class Gate:
     async def on_failure(self, inputs: Mapping[str, Any]) -> None:
         """Opens the pools that were closed for a write which has failed: the pool's own, or the cluster's."""
         name = inputs.get("agentPoolName") or inputs.get("vmScaleSetName")
-        own = [name] if name and self._acts and self._gate.entry.keeps_closed(name) else []
         # If the gate comes after the cluster's write, none is closed yet, and the kubeconfig would wait for this hook.
-        if closed := self._closed_in_this_run if "dnsPrefix" in inputs else own:
-            await (await self._drain()).reopen(closed, must=False)
+        if "dnsPrefix" in inputs and self._closed_in_this_run:
+            await (await self._drain()).reopen(self._closed_in_this_run, must=False)
+        elif name and self._acts and self._gate.entry.keeps_closed(name):
+            await (await self._drain()).reopen([name], must=False)
 
     def _stage(
         self, name: str, clearance: Clearance, after: Dependencies, begin: Callable[[], Awaitable[None]] | None = None
