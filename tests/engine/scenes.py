@@ -15,6 +15,7 @@ POOL_KINDS = ("AgentPool", "VirtualMachineScaleSet")
 POOL_KIND = dict(zip(BASES, POOL_KINDS, strict=True))
 
 BUSY = 'Status=409 Code="OperationNotAllowed" Message="Operation is not allowed because there\'s an in progress update"'
+REFUSED = 'Status=400 Code="BadRequest"'
 NO_QUOTA = 'Status=409 Code="OperationNotAllowed" Message="It results in exceeding approved Cores quota"'
 
 both_kinds = pytest.mark.parametrize("kind", BASES)
@@ -62,6 +63,13 @@ def fails(engine, words, *flags):
     assert not result.ok, result.text
     assert words in result.text, result.text
     return result
+
+
+def up_fails_in_azure(engine, settings, fault, *flags):
+    engine.configure(settings)
+    with engine.meddle() as cloud:
+        cloud.faults = [fault]
+    fails(engine, fault[-1], *flags)
 
 
 def kill_during(engine, kind):

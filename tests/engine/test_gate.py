@@ -7,6 +7,7 @@ from tests.cluster.control_plane import eventually
 from tests.cluster.drain_scenes import KEEP, add_pod, cordoned, pods, set_phase
 from tests.cluster.staging import pod
 from tests.engine.scenes import (
+    REFUSED,
     autoscale,
     both_kinds,
     count_of,
@@ -16,6 +17,7 @@ from tests.engine.scenes import (
     live_pools,
     pool_writes,
     run_pod,
+    up_fails_in_azure,
 )
 from tests.engine.standins.management import instances
 from tests.support import A100, CPU
@@ -211,20 +213,14 @@ def test_a_lower_maximum_spares_a_job_on_a_node_that_came_during_the_update(engi
 
 def test_a_write_that_azure_refuses_leaves_the_pool_open(engine):
     engine.live_stack(settings := stack(count=4))
-    with engine.meddle() as cloud:
-        cloud.faults = [["update", "AgentPool", 'Status=400 Code="BadRequest"']]
-    engine.configure(edited(settings, {"pool.osSku": "AzureLinux"}))
-    fails(engine, "BadRequest")
+    up_fails_in_azure(engine, edited(settings, {"pool.osSku": "AzureLinux"}), ["update", "AgentPool", REFUSED])
     assert cordoned(engine.kubernetes) == set()
 
 
 @pytest.mark.parametrize("edit", [{"cluster.kubernetesVersion": "1.36"}, {"cluster.proxy.url": PROXY}], ids=str)
 def test_a_write_of_the_cluster_that_azure_refuses_ends_the_run_and_leaves_the_pools_open(engine, edit):
     engine.live_stack(settings := edited(stack(count=1), {"cluster.kubernetesVersion": "1.35"}))
-    with engine.meddle() as cloud:
-        cloud.faults = [["update", "ManagedCluster", 'Status=400 Code="BadRequest"']]
-    engine.configure(edited(settings, edit))
-    fails(engine, "BadRequest")
+    up_fails_in_azure(engine, edited(settings, edit), ["update", "ManagedCluster", REFUSED])
     assert cordoned(engine.kubernetes) == set()
 
 

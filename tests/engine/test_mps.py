@@ -4,7 +4,7 @@ import pytest
 
 from tests.cluster.drain_scenes import cordoned
 from tests.cluster.mps_operator import install_daemons, report_rollout, running_operator
-from tests.engine.scenes import NO_QUOTA, edited, fails, is_settled
+from tests.engine.scenes import NO_QUOTA, REFUSED, edited, fails, is_settled, up_fails_in_azure
 from tests.support import CPU, T4
 from tests.support.edits import PROXY
 from tests.support.stacks import config
@@ -13,7 +13,6 @@ STACK = config({"gpu": {"vmSize": T4, "count": 1, "gpuStack": "operator", "mps":
 CHANGED = edited(STACK, {"cluster.operator.values": {"devicePlugin": {"version": "v0.99.0"}}})
 PATIENT = edited(CHANGED, {"cluster.drainTimeout": "1m"})
 GPU_POOL = "gpupools/pool=gpu"
-REFUSED = 'Status=400 Code="BadRequest"'
 
 
 @pytest.fixture
@@ -21,13 +20,6 @@ def node(engine):
     engine.live_stack(STACK)
     install_daemons(engine.kubernetes)
     return f"{engine.pools()['gpu']['name']}-0"
-
-
-def up_fails_in_azure(engine, settings, fault, *flags):
-    engine.configure(settings)
-    with engine.meddle() as cloud:
-        cloud.faults = [fault]
-    fails(engine, fault[-1], *flags)
 
 
 def up_times_out(engine):
@@ -70,7 +62,7 @@ def test_a_failed_write_of_the_cluster_does_not_open_it_early(engine, node):
 def test_taking_back_its_replacement_does_not_open_it_early(engine, node, refused):
     up_fails_in_azure(engine, edited(CHANGED, {"pool.revision": 2}), [refused, "AgentPool", REFUSED])
     up_times_out(engine)
-    assert node in cordoned(engine.kubernetes)
+    assert cordoned(engine.kubernetes) == {node}
 
 
 def test_a_shrink_does_not_open_it_early(engine):
